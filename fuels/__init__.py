@@ -1,0 +1,1 @@
+"""Coal properties, units, bases, reading tables, and mixing by Equation 3."""

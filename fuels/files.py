@@ -1,0 +1,70 @@
+"""Reading users' files within a size limit, and writing files and folders atomically."""
+
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import charset_normalizer
+
+from fuels.errors import InputError
+
+USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1250", "gb18030", "cp949"]
+
+
+def read_bytes(path: Path, most_mb: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = b"" if path.stat().st_size > most_mb << 20 else file.read((most_mb << 20) + 1)
+            if max(len(data), path.stat().st_size) > most_mb << 20:
+                raise InputError(f"{path}: the file is over the limit of {most_mb} MB. Split or trim it.")
+            return data
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the name and folder.") from None
+
+
+def decode(data: bytes, source: str, encoding: str | None = None) -> tuple[str, str]:
+    """The text, and the encoding that it was read in."""
+    if encoding:
+        try:
+            return data.decode(encoding).removeprefix("\ufeff"), encoding
+        except (LookupError, UnicodeError) as error:
+            raise InputError(
+                f"{source}: cannot be read as '{encoding}' ({error}). Correct `encoding:`."
+            ) from None
+    match = charset_normalizer.from_bytes(data, cp_isolation=USUAL_ENCODINGS).best()
+    if match is None:
+        raise InputError(f"{source}: not readable as text. Save it as UTF-8, or name its `encoding:`.")
+    return str(match), match.encoding
+
+
+@contextmanager
+def staged(path: Path) -> Iterator[Path]:
+    """A temporary name beside `path`. What the block puts there becomes `path` only if it succeeds.
+
+    A file replaces an old file. A folder replaces nothing but an empty folder.
+    """
+    path = path.absolute()
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        if draft.is_dir() and path.is_dir() and not any(path.iterdir()):
+            # The folder may be someone's working directory, so it stays and its entries move in.
+            for entry in sorted(draft.iterdir(), key=lambda entry: entry.suffix == ".json"):
+                entry.rename(path / entry.name)
+        else:
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another place.") from None
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        elif draft.exists():
+            draft.unlink()
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    with staged(path) as draft:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
