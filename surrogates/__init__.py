@@ -1,0 +1,1 @@
+"""Predictors: train, validate, explain, store, evaluate and bound them."""

@@ -1,0 +1,1 @@
+"""Numba kernels that evaluate and bound tree ensembles and ReLU networks."""

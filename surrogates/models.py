@@ -1,0 +1,78 @@
+"""What the optimizer asks of a model: `predict`, and `bound` where the model allows."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fuels.errors import InputError
+from fuels.ratio import Floats
+from surrogates.kernels.bank import Bank, Packed, bank_of, scratch_for
+from surrogates.kernels.models import bound_box, predict_points
+
+
+class Model(ABC):
+    @abstractmethod
+    def predict(self, points: Floats) -> Floats:
+        """One value for each row of inputs; NaN where an input is NaN."""
+
+
+class Boundable(Model):
+    """A model that the kernels can run and bound, so that plans made with it can be proven."""
+
+    kind: str
+    inputs: int
+
+    @abstractmethod
+    def pack(self) -> Packed: ...
+
+    @abstractmethod
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Everything needed to store the model."""
+
+    @cached_property
+    def packed(self) -> Packed:
+        return self.pack()
+
+    @cached_property
+    def _bank(self) -> Bank:
+        return bank_of([self.packed])
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The tables are large, and quicker to rebuild than to send to a cluster."""
+        return {name: value for name, value in vars(self).items() if name not in ("packed", "_bank")}
+
+    def predict(self, points: Floats) -> Floats:
+        points = np.array(points, dtype=np.float64, order="C").reshape(len(points), self.inputs)
+        values = np.empty(len(points))
+        predict_points(self._bank, scratch_for(self._bank), points, values)
+        return np.where(np.isnan(points).any(axis=1), np.nan, values)
+
+    def bound(self, low: Floats, high: Floats) -> tuple[float, float]:
+        """An interval that holds every prediction over the box."""
+        box = np.array([low, high], dtype=np.float64).reshape(2, self.inputs)
+        return bound_box(self._bank, scratch_for(self._bank), box[0], box[1], np.ones((2, 1)))
+
+
+@dataclass(eq=False)
+class BlackBox(Model):
+    """Any Python function from a 2-D array of inputs to one value a row."""
+
+    function: Callable[[Floats], ArrayLike]
+
+    def predict(self, points: Floats) -> Floats:
+        values = np.full(len(points), np.nan)
+        known = ~np.isnan(points).any(axis=1)
+        if known.any():
+            answer = np.asarray(self.function(points[known]), dtype=np.float64).ravel()
+            if len(answer) != known.sum():
+                raise InputError(
+                    f"The model function got {known.sum()} rows of inputs and returned {len(answer)} values. "
+                    "It must return one value for each row."
+                )
+            values[known] = answer
+        return values

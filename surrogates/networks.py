@@ -1,0 +1,94 @@
+"""Networks of linear layers with a ReLU between each two."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuels.errors import InputError
+from fuels.ratio import Floats
+from surrogates.kernels.bank import BLOCK, MODEL, NETWORK, PART, Packed
+from surrogates.kernels.jit import padded
+from surrogates.models import Boundable
+
+MAX_NEURONS = 8192
+
+
+@dataclass(eq=False)
+class Network(Boundable):
+    """`layers` holds (weight, bias) pairs, with weights shaped [outputs, inputs] as in torch."""
+
+    layers: list[tuple[Floats, Floats]]
+    kind = "network"
+
+    def __post_init__(self) -> None:
+        weights = [weight for weight, _ in self.layers]
+        if not weights or any(w.ndim != 2 or b.shape != w.shape[:1] or not w.size for w, b in self.layers):
+            raise InputError("The network must be a Sequential of Linear and ReLU layers only.")
+        if any(a.shape[0] != b.shape[1] for a, b in pairwise(weights)) or weights[-1].shape[0] != 1:
+            raise InputError("The network's layers must fit each other and end in one output.")
+        if not all(np.isfinite(w).all() and np.isfinite(b).all() for w, b in self.layers):
+            raise InputError("The network has weights that are not numbers. Train it again.")
+        if sum(len(weight) for weight in weights) > MAX_NEURONS:
+            raise InputError(f"The network has over {MAX_NEURONS:,} neurons. Train a smaller one.")
+        self.inputs = weights[0].shape[1]
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """The state dict of the torch `Sequential` that computes the same."""
+        return {
+            f"{2 * number}.{name}": array
+            for number, layer in enumerate(self.layers)
+            for name, array in zip(("weight", "bias"), layer, strict=True)
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> "Network":
+        """Read a state dict. A gap in the layers' numbers is a ReLU; neighbours have none between."""
+        for key in arrays:
+            number, _, name = key.partition(".")
+            if not number.isdecimal() or name not in ("weight", "bias") or f"{number}.weight" not in arrays:
+                raise InputError(
+                    f"'{key}' is not part of a Sequential of Linear and ReLU layers. "
+                    "Save the Sequential's own state_dict()."
+                )
+        layers: list[tuple[Floats, Floats]] = []
+        for position in sorted({int(key.partition(".")[0]) for key in arrays}):
+            weight = arrays[f"{position}.weight"].astype(np.float64)
+            bias = arrays.get(f"{position}.bias", np.zeros(weight.shape[:1])).astype(np.float64)
+            if f"{position - 1}.weight" in arrays and weight.shape[1:] == layers[-1][1].shape:
+                before, offset = layers.pop()
+                weight, bias = weight @ before, weight @ offset + bias
+            layers.append((weight, bias))
+        return cls(layers)
+
+    def capped(self, ceiling: float) -> "Network":
+        """`min(self, ceiling)`, which is `ceiling - relu(ceiling - self)`."""
+        *hidden, (weight, bias) = self.layers
+        return Network([*hidden, (-weight, ceiling - bias), (-np.ones((1, 1)), np.array([ceiling]))])
+
+    def plus_linear(self, slopes: Floats, intercept: float) -> "Network":
+        """`self + slopes · x + intercept`. One more neuron a layer carries it, lifted clear of zero."""
+        lift, layers = 1e4, []
+        for number, (weight, bias) in enumerate(self.layers):
+            weight = np.pad(weight, ((0, 0), (0, int(number > 0))))
+            carry, offset = (np.eye(weight.shape[1])[-1], 0.0) if number else (slopes, intercept + lift)
+            if number == len(self.layers) - 1:
+                layers.append((weight + carry, bias + offset - lift))
+            else:
+                layers.append((np.vstack([weight, carry]), np.append(bias, offset)))
+        return Network(layers)
+
+    def pack(self) -> Packed:
+        parts, reals = np.zeros(len(self.layers), PART), []
+        for number, (weight, bias) in enumerate(self.layers):
+            outputs, inputs = weight.shape
+            width = padded(outputs, BLOCK)
+            block = np.zeros((inputs + 1, width))
+            block[:-1, :outputs], block[-1, :outputs] = weight.T, bias
+            start = sum(map(len, reals))
+            parts[number] = inputs, width, start, start + inputs * width
+            reals.append(block.ravel())
+        header = np.array([(NETWORK, self.inputs, 0, 0, 0, len(parts), 0, 0, 0.0)], MODEL)
+        return Packed(header, parts, np.concatenate(reals), np.zeros(0, np.int64))
