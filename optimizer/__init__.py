@@ -1,0 +1,1 @@
+"""Problem in, plan out: bounds, search, proof, fronts and schedules. No files, no printing."""

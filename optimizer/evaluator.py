@@ -1,0 +1,98 @@
+"""The one judge of whether a blend is allowed, and of how good it is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fuels.ratio import Flags, Floats
+from optimizer.blends import Blends
+from optimizer.gauge import Gauge
+from optimizer.problem import TOLERANCE, Problem, Quantity, Rules
+
+CONTINUOUS_STEP = 0.01  # a feeder's error where shares have no steps
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One row for each blend."""
+
+    values: Floats  # of `Evaluator.quantities`
+    objectives: Floats  # less is better
+    cost: Floats
+    slack: Floats  # for each limit, in its unit
+    met: Flags
+    broken_rules: Flags  # in the order of `rule_names`
+    feasible: Flags
+
+
+def rule_names(rules: Rules) -> list[str]:
+    return [
+        f"at most {rules.max_coals} coals",
+        "least share of a coal",
+        "greatest share of a coal",
+        "shares in whole steps",
+        *(pick.name for pick in rules.picks),
+        "coals with a minimum share must be used",
+        "limits must survive one step of feeder error",
+    ]
+
+
+class Evaluator:
+    def __init__(self, problem: Problem, also: Sequence[Quantity] = ()) -> None:
+        self.problem = problem
+        goals = problem.goals
+        wanted = [*also, *(goal.quantity for goal in goals)]
+        self.quantities = list(dict.fromkeys([*wanted, *(q.lignitic for q in wanted if q.lignitic)]))
+        self.column = {quantity: number for number, quantity in enumerate(self.quantities)}
+        self._gauge = Gauge(self.quantities, len(problem.coals))
+        self._columns = np.array([self.column[goal.quantity] for goal in goals])
+        self._gain, self._shift, lignitic_shift = np.transpose([goal.terms for goal in goals])
+        self._by_ash_type = [
+            (number, self.column[goal.quantity.lignitic], lignitic_shift[number] - self._shift[number])
+            for number, goal in enumerate(goals)
+            if goal.quantity.lignitic
+        ]
+        self._ceilings = np.array([limit.ceiling for limit in problem.limits])
+        self._tolerances = np.array([limit.tolerance for limit in problem.limits])
+
+    def _measure(self, blends: Blends) -> tuple[Floats, Floats, Floats]:
+        """Quantities; objectives then cost; and slack."""
+        values = self._gauge(blends)
+        goals = values[:, self._columns] * self._gain + self._shift
+        for number, column, extra in self._by_ash_type:
+            goals[:, number] += extra * (values[:, column] > 0)
+        split = len(self.problem.objectives) + 1
+        return values, goals[:, :split], self._ceilings - goals[:, split:]
+
+    def __call__(self, blends: Blends) -> Scores:
+        values, ranks, slack = self._measure(blends)
+        met = slack >= -self._tolerances
+        broken = self._broken_rules(blends)
+        feasible = met.all(axis=1) & ~broken.any(axis=1) & np.isfinite(ranks[:, :-1]).all(axis=1)
+        if self.problem.rules.feeder_proof and feasible.any():
+            broken[feasible, -1] = self.fragile(blends[feasible]).any(axis=1)
+            feasible &= ~broken[:, -1]
+        return Scores(values, ranks[:, :-1], ranks[:, -1], slack, met, broken, feasible)
+
+    def fragile(self, blends: Blends) -> Flags:
+        """For each blend and scenario limit, whether one step of feeder error can break it."""
+        steps = self.problem.rules.steps
+        _, _, slack = self._measure(blends.nudged(1 / steps if steps else CONTINUOUS_STEP))
+        broken = ~(slack >= -self._tolerances) & [limit.kind == "limit" for limit in self.problem.limits]
+        return broken.reshape(len(blends), len(broken) // max(len(blends), 1), slack.shape[1]).any(axis=1)
+
+    def _broken_rules(self, blends: Blends) -> Flags:
+        rules = self.problem.rules
+        # Slots run down the first axis, which NumPy reduces far faster than a short last one.
+        ids, shares = np.ascontiguousarray(blends.ids.T), np.ascontiguousarray(blends.shares.T)
+        used = shares > 0
+        weights, caps = rules.pick_table
+        broken = np.zeros((5 + len(caps), len(blends)), bool)
+        broken[0] = used.sum(axis=0) > rules.max_coals
+        broken[1] = (used & (shares < rules.low[ids] - TOLERANCE)).any(axis=0)
+        broken[2] = (shares > rules.high[ids] + TOLERANCE).any(axis=0)
+        if rules.steps:
+            broken[3] = (abs(shares * rules.steps - np.rint(shares * rules.steps)) > 1e-6).any(axis=0)
+        broken[4:-1] = ((weights[ids] * used[:, :, None]).sum(axis=0) > caps).T
+        return broken.T

@@ -1,0 +1,90 @@
+"""Measures any quantities on any blends. All stages and reports share this arithmetic."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+
+import numpy as np
+
+from fuels.ratio import Floats, Ratio
+from optimizer.blends import Blends
+from optimizer.kernels.quantities import COVER, MODELLED, QUANTITY, RATIO, Pack, measure_blends
+from optimizer.problem import Quantity
+from surrogates.kernels.bank import Bank, bank_of, scratch_for
+from surrogates.kernels.jit import aligned, padded
+from surrogates.kernels.lanes import LANES
+from surrogates.kernels.models import BATCH
+from surrogates.models import BlackBox, Boundable
+
+ROWS_FOR_A_THREAD = 4096
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@lru_cache(maxsize=8)
+def _bank(models: tuple[Boundable, ...]) -> Bank:
+    return bank_of([model.packed for model in models])
+
+
+def pack_of(quantities: Sequence[Quantity], coals: int) -> Pack:
+    """Lay out quantities whose models, if any, are boundable."""
+    models = sorted({q.model for q in quantities if isinstance(q.model, Boundable)}, key=id)
+    one, zero = Ratio.constant(1.0, coals), Ratio.constant(0.0, coals)
+    headers, ratios = np.zeros(len(quantities), QUANTITY), list[Ratio]()
+    for number, quantity in enumerate(quantities):
+        lignitic = quantity.lignitic.offset if quantity.lignitic else zero
+        if isinstance(quantity.model, Boundable):
+            kind, own = MODELLED, [*quantity.features, quantity.offset, quantity.scale or one, lignitic]
+        elif quantity.draw is not None:
+            kind, own = COVER, [quantity.offset, Ratio.mean(quantity.draw)]
+        else:
+            kind, own = RATIO, [quantity.offset, lignitic]
+        model = models.index(quantity.model) if isinstance(quantity.model, Boundable) else -1
+        headers[number] = kind, len(ratios), len(own), len(quantity.features), model
+        ratios += own
+    tops, bottoms = aligned((2, coals, padded(len(ratios), LANES) + LANES))
+    bottoms[:] = 1.0
+    if ratios:
+        tops[:, : len(ratios)] = np.transpose([ratio.top for ratio in ratios])
+        bottoms[:, : len(ratios)] = np.transpose([ratio.bottom for ratio in ratios])
+    return Pack(headers, tops, bottoms, _bank(tuple(models)))
+
+
+class Gauge:
+    """Call it with blends to get a table with one column for each quantity. Not for two threads."""
+
+    def __init__(self, quantities: Sequence[Quantity], coals: int) -> None:
+        self.count = len(quantities)
+        compiled, self._black_boxes = list(quantities), []
+        for column, quantity in enumerate(quantities):
+            if isinstance(quantity.model, BlackBox):
+                parts = [quantity.scale or Ratio.constant(1.0, coals), *quantity.features]
+                self._black_boxes.append((column, quantity.model, len(compiled), len(parts)))
+                compiled[column] = Quantity("", "", quantity.offset)
+                compiled += [Quantity("", "", ratio) for ratio in parts]
+        self._pack = pack_of(compiled, coals)
+        self._scratch = scratch_for(self._pack.bank)
+
+    def __call__(self, blends: Blends) -> Floats:
+        pack = self._pack
+        ids, shares = np.ascontiguousarray(blends.ids), np.ascontiguousarray(blends.shares)
+        values = np.empty((len(ids), len(pack.quantities)))
+        threads = min(cores(), len(ids) // ROWS_FOR_A_THREAD) if len(ids) > ROWS_FOR_A_THREAD else 1
+
+        def run(thread: int) -> None:
+            rows = slice(thread * len(ids) // threads, (thread + 1) * len(ids) // threads)
+            scratch = scratch_for(pack.bank) if thread else self._scratch
+            ratios = np.zeros((BATCH + 1, max(pack.tops.shape[1], BATCH)))
+            measure_blends(pack, scratch, ratios, ids[rows], shares[rows], values[rows])
+
+        if threads == 1:
+            run(0)
+        else:
+            with ThreadPoolExecutor(threads) as pool:
+                list(pool.map(run, range(threads)))
+        for column, model, first, count in self._black_boxes:
+            values[:, column] += values[:, first] * model.predict(values[:, first + 1 : first + count])
+        return values[:, : self.count]

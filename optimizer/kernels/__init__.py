@@ -1,0 +1,1 @@
+"""Numba kernels of the evaluator, the search and the proof."""

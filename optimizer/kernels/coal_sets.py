@@ -1,0 +1,81 @@
+"""Walking the sets of coals without listing them.
+
+A set is a descending list of positions in `Space.order`, so all sets of the most promising coals come
+first. Threads take its first two positions by ticket, and skip a list's extensions when no blend of
+them could pass the linear rows or the rules on picks.
+"""
+
+import numpy as np
+
+from optimizer.kernels.state import Best, Desk, Space
+from surrogates.kernels.jit import Record, inner
+from surrogates.kernels.lanes import LANES, fma, largest, least, load, splat, take_ticket
+
+ROW_ROUNDING = 1e-12  # rows are scaled so that their largest entry is one
+
+
+@inner
+def _may_fit(space: Space, best: Best, walk: Record, more: int) -> bool:
+    """Whether the set, with up to `more` coals from earlier positions, could pass."""
+    last, free = walk.positions[walk.size - 1], 1.0 * space.steps
+    for at in range(walk.size):
+        free -= space.spans[space.order[walk.positions[at]], 0]
+    if free < 0:
+        return False
+    for rule in range(0, space.picks.shape[1], LANES):
+        weight = load(space.pick_floors, (last, rule)) * more - load(space.pick_caps, rule)
+        for at in range(walk.size):
+            weight = weight + load(space.picks, (space.order[walk.positions[at]], rule))
+        if largest(weight) > 0:
+            return False
+    for row in range(0, best.rows.shape[1], LANES):
+        fixed, lowest = splat(0.0), load(best.row_floors, (last if more else 0, row))
+        for at in range(walk.size):
+            coal = space.order[walk.positions[at]]
+            fixed = fma(load(best.rows, (coal, row)), space.spans[coal, 0], fixed)
+            lowest = least(lowest, load(best.rows, (coal, row)))
+        if largest(fma(lowest, free, fixed)) > ROW_ROUNDING * space.steps:
+            return False
+    return True
+
+
+@inner
+def _advance(space: Space, walk: Record) -> None:
+    positions = walk.positions
+    if walk.descend:
+        positions[walk.size] = 0
+        walk.size += 1
+        return
+    while walk.size > 2 and positions[walk.size - 1] + 1 == positions[walk.size - 2]:
+        walk.size -= 1
+    if walk.size > 2:
+        positions[walk.size - 1] += 1
+        return
+    # Ticket t is the pair (first, second) with t = first (first + 1) / 2 + second; equal means alone.
+    ticket = take_ticket(space.ticket)
+    first = int((np.sqrt(8.0 * ticket + 1) - 1) / 2)
+    positions[0], positions[1] = first, ticket - first * (first + 1) // 2
+    walk.size = 1 if positions[1] == first else 2
+    walk.done = first >= len(space.order)
+
+
+@inner
+def next_set(space: Space, best: Best, desk: Desk) -> bool:
+    """Take one step. If it reaches a set worth opening, put its coals in `desk.ids` and return True."""
+    walk, ids = desk.walk[0], desk.ids
+    _advance(space, walk)
+    more = space.max_coals - walk.size
+    walk.descend = False
+    if walk.done or more < 0:
+        return False
+    if walk.size > 1 and more > 0 and walk.positions[walk.size - 1] > 0:
+        walk.descend = _may_fit(space, best, walk, more)
+    if not _may_fit(space, best, walk, np.int64(0)):
+        return False
+    for size in range(walk.size):
+        coal, at = space.order[walk.positions[size]], size
+        while at > 0 and ids[at - 1] > coal:
+            ids[at] = ids[at - 1]
+            at -= 1
+        ids[at] = coal
+    return True

@@ -1,0 +1,142 @@
+"""A quantity over a cell, as a linear form plus an error.
+
+Dividing the corners by the quantity's first denominator makes every ratio with that denominator
+linear in them. A ratio with another denominator is linear up to an error of second order in the
+cell's width. The results are left in `walk`: `|quantity - form · u| <= radius` for every `u` in the
+hull of `scaled`, where `unit · u = 1`.
+"""
+
+import numpy as np
+
+from optimizer.kernels.quantities import ENDLESS, RATIO, Pack
+from optimizer.kernels.state import Desk
+from surrogates.kernels.bank import HIGH, LOW, SLACK, TREES
+from surrogates.kernels.jit import Record, inner
+from surrogates.kernels.lanes import (
+    LANES,
+    fma,
+    if_at_most,
+    least,
+    load,
+    magnitude,
+    most,
+    splat,
+    store,
+    total,
+)
+from surrogates.kernels.models import ROUNDING
+from surrogates.kernels.networks import network_form
+from surrogates.kernels.trees import tree_range
+
+PADDING = 1e-12  # relative, on the range of a ratio
+
+
+@inner
+def _linearise(pack: Pack, quantity: Record, cell: Record, desk: Desk) -> bool:
+    """Each ratio's range, form and error, in the scratch. False where one is undefined on the cell."""
+    walk, scratch, ids = desk.walk[0], desk.scratch, desk.ids
+    for at in range(0, quantity.slots, LANES):
+        slot = quantity.first + at
+        low, high, lightest, heaviest = splat(np.inf), splat(-np.inf), splat(np.inf), splat(0.0)
+        for corner in range(cell.count):
+            top = bottom = splat(0.0)
+            for coal in range(walk.size):
+                top = fma(load(pack.tops, (ids[coal], slot)), walk.scaled[corner, coal], top)
+                bottom = fma(load(pack.bottoms, (ids[coal], slot)), walk.scaled[corner, coal], bottom)
+            ratio = top / bottom
+            low, high = least(low, ratio), most(high, ratio)
+            lightest, heaviest = least(lightest, bottom), most(heaviest, bottom)
+        middle, padding = (low + high) * 0.5, most(magnitude(low), magnitude(high)) * PADDING
+        steep, flat = splat(0.5) / lightest, splat(0.5) / heaviest
+        error = (steep - flat) * heaviest * (high - middle)
+        store(scratch.notes, (LOW, at), low - padding)
+        store(scratch.notes, (HIGH, at), high + padding)
+        # An error no larger than rounding would cost a row in every layer; later padding covers it.
+        store(scratch.notes, (SLACK, at), if_at_most(error, padding * 1e-2, 0.0, error))
+        store(desk.ratios, (0, at), lightest)
+        for coal in range(walk.size):
+            tilt = load(pack.tops, (ids[coal], slot)) - middle * load(pack.bottoms, (ids[coal], slot))
+            store(scratch.rows, (0, coal, at), fma(tilt, steep + flat, middle * walk.unit[coal]))
+    defined = True
+    for at in range(quantity.slots):
+        defined &= desk.ratios[0, at] > 0
+    return defined
+
+
+@inner
+def form_range(walk: Record, count: int) -> tuple[float, float, int]:
+    """The least and greatest value of `walk.form`, and the corner of the least."""
+    low, high, lowest = np.inf, -np.inf, 0
+    for corner in range(count):
+        value = total(load(walk.scaled, (corner, 0)) * load(walk.form, 0))
+        lowest = corner if value < low else lowest
+        low, high = min(low, value), max(high, value)
+    return low, high, lowest
+
+
+@inner
+def enclose(pack: Pack, quantity: Record, cell: Record, desk: Desk) -> tuple[float, bool, bool]:
+    """The radius (NaN if undefined on the cell), and whether the ash may be other or lignitic."""
+    walk, scratch, ids = desk.walk[0], desk.scratch, desk.ids
+    for coal in range(walk.size):
+        walk.unit[coal] = pack.bottoms[ids[coal], quantity.first]
+        walk.form[coal] = pack.tops[ids[coal], quantity.first]
+    for corner in range(cell.count):
+        shares = load(cell.corners, (corner, 0))
+        weight = total(shares * load(walk.unit, 0))
+        if not weight > 0:
+            return np.nan, True, True
+        store(walk.scaled, (corner, 0), shares * (1 / weight))
+    if quantity.kind == RATIO:
+        return 0.0, True, True
+    if not _linearise(pack, quantity, cell, desk):
+        return np.nan, True, True
+
+    # The model overwrites the scratch, so the offset's and the scale's notes are taken first.
+    notes, offset, scale = scratch.notes, quantity.inputs, quantity.inputs + 1
+    other, lignitic = notes[LOW, scale + 1] <= 0, notes[HIGH, scale + 1] > 0
+    offset_error, scale_error = notes[SLACK, offset], notes[SLACK, scale]
+    scale_middle = (notes[LOW, scale] + notes[HIGH, scale]) / 2
+    scale_radius = notes[HIGH, scale] - scale_middle
+    for coal in range(walk.size):
+        walk.plane[coal], walk.point[coal] = scratch.rows[0, coal, offset], scratch.rows[0, coal, scale]
+
+    model = pack.bank.models[quantity.model]
+    if model.kind == TREES:
+        low, high = tree_range(pack.bank, model, scratch)
+        radius = (high - low) / 2
+        store(walk.form, 0, load(walk.unit, 0) * (low + radius))
+    else:
+        radius = network_form(
+            pack.bank, model, scratch, walk.unit, walk.size, walk.scaled, cell.count, walk.form
+        )
+        low, high, _ = form_range(walk, cell.count)
+        radius += ROUNDING * (max(abs(low), abs(high)) + radius)
+        low, high = low - radius, high + radius
+
+    # scale × model = s₀ model + m₀ (scale - s₀) + (scale - s₀)(model - m₀), about their middles
+    middle = (low + high) / 2
+    tilt = load(walk.point, 0) - load(walk.unit, 0) * scale_middle
+    store(walk.form, 0, load(walk.plane, 0) + load(walk.form, 0) * scale_middle + tilt * middle)
+    radius = (
+        offset_error + abs(scale_middle) * radius + abs(middle) * scale_error + scale_radius * (high - middle)
+    )
+    return radius, other, lignitic
+
+
+@inner
+def cover_range(pack: Pack, quantity: Record, cell: Record, desk: Desk) -> tuple[float, float]:
+    """The range of the stock's cover. Leaves heat per tonne in `walk.unit`, and draws in `walk.form`."""
+    walk = desk.walk[0]
+    for coal in range(walk.size):
+        walk.unit[coal] = pack.tops[desk.ids[coal], quantity.first]
+        walk.form[coal] = pack.tops[desk.ids[coal], quantity.first + 1]
+    shortest = longest = ENDLESS
+    for coal in range(walk.size):
+        pile_lasts = 0.0
+        for corner in range(cell.count):
+            heat = total(load(cell.corners, (corner, 0)) * load(walk.unit, 0))
+            lasts = heat / (walk.form[coal] * cell.corners[corner, coal])
+            shortest, pile_lasts = min(shortest, lasts), max(pile_lasts, lasts)
+        longest = min(longest, pile_lasts)
+    return shortest, longest

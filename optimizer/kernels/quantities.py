@@ -1,0 +1,85 @@
+"""Quantities laid out for the kernels, and their values at a blend."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fuels.ratio import Floats, Ints
+from surrogates.kernels.bank import Bank, Scratch
+from surrogates.kernels.jit import Record, inner, kernel
+from surrogates.kernels.lanes import LANES, fma, load, splat, store
+from surrogates.kernels.models import BATCH, model_values
+
+RATIO, COVER, MODELLED = range(3)
+ENDLESS = 1e9  # the cover of a blend that draws on no pile
+
+# A quantity's ratios take `slots` columns of the pack from `first`:
+#   RATIO: itself, lignitic.  COVER: heat per tonne, draw.  MODELLED: inputs, offset, scale, lignitic.
+QUANTITY = np.dtype([(name, "i8") for name in ("kind", "first", "slots", "inputs", "model")])
+
+
+class Pack(NamedTuple):
+    quantities: Any
+    tops: Floats  # [coal, slot]
+    bottoms: Floats
+    bank: Bank
+
+
+@inner
+def mix(
+    pack: Pack, ids: Ints, shares: Floats, size: int, first: int, slots: int, ratios: Floats, row: int
+) -> None:
+    """Fill `ratios[row, first : first + slots]` for one blend."""
+    for slot in range(first, first + slots, LANES):
+        top = bottom = splat(0.0)
+        for at in range(size):
+            if shares[at] > 0:
+                top = fma(load(pack.tops, (ids[at], slot)), shares[at], top)
+                bottom = fma(load(pack.bottoms, (ids[at], slot)), shares[at], bottom)
+        store(ratios, (row, slot), top / bottom)
+
+
+@inner
+def cover(pack: Pack, quantity: Record, ids: Ints, shares: Floats, size: int, heat: float) -> float:
+    fastest = 0.0
+    for at in range(size):
+        if shares[at] > 0:
+            fastest = max(fastest, pack.tops[ids[at], quantity.first + 1] * shares[at])
+    return min(heat / fastest, ENDLESS) if heat == heat else heat
+
+
+@inner
+def modelled(
+    pack: Pack, quantity: Record, scratch: Scratch, ratios: Floats, rows: int, values: Floats
+) -> None:
+    """Fill `values[:rows]` from the rows of `ratios`."""
+    for row in range(rows):
+        for feature in range(quantity.inputs):
+            scratch.rows[0, row, feature] = ratios[row, quantity.first + feature]
+    model_values(pack.bank, pack.bank.models[quantity.model], scratch, rows, values)
+    after = quantity.first + quantity.inputs
+    for row in range(rows):
+        values[row] = ratios[row, after] + ratios[row, after + 1] * values[row]
+        for feature in range(quantity.first, after):
+            values[row] += 0.0 * ratios[row, feature]  # a missing input makes the value NaN
+
+
+@kernel
+def measure_blends(
+    pack: Pack, scratch: Scratch, ratios: Floats, ids: Ints, shares: Floats, values: Floats
+) -> None:
+    """Fill `values[blend, quantity]`. The last row of `ratios` is room for a model's values."""
+    size, slots, start = ids.shape[1], pack.tops.shape[1] - LANES, np.int64(0)
+    for first in range(0, len(ids), BATCH):
+        rows = min(BATCH, len(ids) - first)
+        for row in range(rows):
+            mix(pack, ids[first + row], shares[first + row], size, start, slots, ratios, row)
+        for number in range(len(pack.quantities)):
+            quantity = pack.quantities[number]
+            if quantity.kind == MODELLED:
+                modelled(pack, quantity, scratch, ratios, rows, ratios[BATCH])
+            for row in range(rows):
+                value = ratios[BATCH, row] if quantity.kind == MODELLED else ratios[row, quantity.first]
+                if quantity.kind == COVER:
+                    value = cover(pack, quantity, ids[first + row], shares[first + row], size, value)
+                values[first + row, number] = value

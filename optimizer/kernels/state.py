@@ -1,0 +1,90 @@
+"""The proof's data. Shares here are counted in steps, and lanes run over the coals of one set."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fuels.ratio import Floats, Ints
+from surrogates.kernels.bank import Scratch
+from surrogates.kernels.lanes import LANES
+
+MAX_COALS = 6
+MAX_CORNERS = 256
+MAX_OBJECTIVES = 3
+MAX_GOALS = 62  # one bit each in `CELL.open`
+MAX_DEPTH = 96  # each split halves a share range: five ranges of at most 2**14 steps
+
+_LANE = ("f8", LANES)
+
+# A polytope and a box that together hold every blend of the cell that could still be wanted.
+CELL = np.dtype(
+    [
+        ("corners", "f8", (MAX_CORNERS, LANES)),
+        ("faces", "i8", MAX_CORNERS),  # for each corner, one bit for each plane that it lies on
+        ("low", *_LANE),
+        ("high", *_LANE),
+        ("floor", *_LANE),  # no blend of the cell has a lower rounded objective
+        ("ceiling", *_LANE),  # a blend with a higher objective is dominated
+        ("count", "i8"),
+        ("open", "i8"),  # one bit for each goal that some blend of the cell may still miss
+        ("_", "i8", LANES - 2),
+    ]
+)
+
+# One thread's place among the coal sets, and its small working arrays.
+WALK = np.dtype(
+    [
+        ("fresh", "f8", (MAX_CORNERS, LANES)),
+        ("scaled", "f8", (MAX_CORNERS, LANES)),  # corners divided by a quantity's denominator
+        ("fresh_faces", "i8", MAX_CORNERS),
+        ("distance", "f8", MAX_CORNERS),
+        *[(name, *_LANE) for name in ("unit", "form", "plane", "lure", "point", "floor", "leverage")],
+        ("positions", "i8", LANES),  # of the set's coals in `Space.order`, descending
+        *[(name, "i8") for name in ("size", "descend", "height", "found", "cells", "sets", "done")],
+    ]
+)
+
+# `gain × quantity + shift` must stay under `ceiling`, or is objective number `objective`.
+GOAL = np.dtype(
+    [("objective", "i8"), ("gain", "f8"), ("shift", "f8"), ("lignitic_shift", "f8"), ("ceiling", "f8")]
+)
+
+
+class Space(NamedTuple):
+    """What all threads share. Goal g is on quantity g of the pack, and the last is the cost."""
+
+    goals: Any
+    sequence: Ints  # the order in which to bound goals
+    order: Ints  # usable coals, the most promising first
+    spans: Floats  # [coal, low | high]
+    picks: Floats  # [coal, rule]
+    pick_floors: Floats  # [position, rule]: the least weight before that position, or zero
+    pick_caps: Floats
+    places: Floats  # [coal, feature]: where each coal lies, in units that move the models alike
+    ticket: Ints
+    steps: int
+    max_coals: int
+
+
+class Best(NamedTuple):
+    """The archive as it stood a moment ago, and the linear rows `row · shares <= 0` it implies."""
+
+    keys: Floats  # [three objectives and cost, blend], rounded and padded with infinity
+    ids: Ints
+    counts: Floats
+    rows: Floats  # [coal, row]
+    row_floors: Floats  # [position, row]: the least entry before that position
+    planes: int  # rows past these follow from the others, and only serve to skip coal sets
+
+
+class Desk(NamedTuple):
+    """What one thread writes to."""
+
+    walk: Any
+    cells: Any
+    ids: Ints  # the current set's coals, ascending
+    shares: Floats
+    ratios: Floats  # [row, slot]: notes on each ratio of a quantity
+    found_ids: Ints
+    found_counts: Floats
+    scratch: Scratch

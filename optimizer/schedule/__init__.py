@@ -1,0 +1,1 @@
+"""Many periods planned together, by column generation."""

@@ -1,0 +1,134 @@
+"""Stage 2: black-box search. Optuna picks the coals and a region, and batched scans climb from there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import optuna
+
+from fuels.ratio import Floats
+from optimizer.archive import Archive
+from optimizer.blends import Blends
+from optimizer.clock import Effort
+from optimizer.evaluator import Scores
+from optimizer.linear import row_of
+from optimizer.neighbours import Neighbours
+from optimizer.problem import Rules
+from surrogates.quiet import new_study
+
+PARENTS = 6
+HOPELESS = 1e9
+RANDOM_TRIALS = 20
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Counts, not seconds, so that a search that ends by itself is repeatable."""
+
+    trials: int
+    patience: int  # trials without a better blend
+    batch: int  # blends in one scan
+    stalls: int  # scans without progress that end a trial
+    scans: int = 200
+
+
+class Search:
+    def __init__(self, archive: Archive, rules: Rules, rows: Floats, effort: Effort, budget: Budget) -> None:
+        self.archive, self.rules, self.effort, self.budget = archive, rules, effort, budget
+        self.objectives = archive.evaluator.problem.objectives
+        self.random = np.random.default_rng(effort.seed)
+        self.neighbours = Neighbours(rules, rows, self.random)
+        self.scored = self.trials = 0
+        # Objectives and limits are weighed in units of their spread over random blends.
+        ids = self.random.choice(self.neighbours.usable, (64, rules.slots))
+        sample = archive.evaluator(Blends(ids, self.random.dirichlet(np.ones(rules.slots), 64)))
+        self.objective_spreads, self.limit_spreads = _spreads(sample.objectives), _spreads(sample.slack)
+
+    def run(self) -> None:
+        study, idle = new_study(len(self.objectives), self.effort.seed, RANDOM_TRIALS), 0
+        while self.trials < self.budget.trials and idle < self.budget.patience and self.effort.left > 0:
+            if self.archive.satisfied:
+                break
+            changes, best, trial = self.archive.changes, self.archive.best, study.ask()
+            values, excess = self._try(trial)
+            trial.set_constraint("limits", excess)
+            study.tell(trial, values.tolist())
+            self.trials += 1
+            gained = self.archive.best + 1e-6 * abs(self.archive.best) < best or len(self.objectives) > 1
+            idle = 0 if self.archive.changes > changes and gained else idle + 1
+            self.effort.tell("Searching")
+        if self.rules.steps is None and len(self.archive) == 1:
+            self._climb(self.archive.blends.widened(self.rules.slots), 1 / self.objective_spreads, HOPELESS)
+
+    def _try(self, trial: optuna.Trial) -> tuple[Floats, float]:
+        forced, slots = np.flatnonzero(self.rules.forced).tolist()[: self.rules.slots], self.rules.slots
+        choices = self.neighbours.usable.tolist()
+        ids = forced + [
+            trial.suggest_categorical(f"coal {slot}", choices) for slot in range(len(forced), slots)
+        ]
+        shares = np.array([trial.suggest_float(f"share {slot}", 0.05, 1.0) for slot in range(slots)])
+        shares *= [coal not in ids[:slot] for slot, coal in enumerate(ids)]
+        weights = np.ones(1)
+        if len(self.objectives) > 1:
+            numbers = range(len(self.objectives))
+            weights = np.array(
+                [trial.suggest_float(f"weight {number}", 0.01, 1.0, log=True) for number in numbers]
+            )
+        strictness = trial.suggest_float("strictness", 0.5, 20.0, log=True)
+        start = Blends(np.array([ids]), shares[None] / shares.sum())
+        return self._climb(start, weights / weights.sum() / self.objective_spreads, strictness)
+
+    def _excess(self, scores: Scores) -> Floats:
+        over = np.maximum(-scores.slack, 0) @ (1 / self.limit_spreads) + scores.broken_rules.sum(axis=1)
+        return np.where(scores.feasible, 0.0, np.nan_to_num(over, nan=HOPELESS) + 1e-9)
+
+    def _scan(self, blends: Blends) -> tuple[Floats, Floats]:
+        """Objectives and excess of each blend. Those that may be best go to the archive."""
+        scores = self.archive.evaluator(blends)
+        self.scored += len(blends)
+        wanted = scores.feasible
+        if len(self.objectives) == 1:
+            wanted = wanted & (scores.objectives[:, 0] < self.archive.best)
+        if wanted.any():
+            self.archive.offer(blends[wanted])
+        return np.nan_to_num(scores.objectives, nan=HOPELESS), self._excess(scores)
+
+    def _climb(self, parents: Blends, weights: Floats, strictness: float) -> tuple[Floats, float]:
+        """Breed from the best few blends until they stall. Returns the best objectives met, and their excess."""
+        values, excess = np.zeros((0, len(weights))), np.zeros(0)
+        ratio = self.objectives[0].ratio if len(weights) == 1 else None
+        record, record_blend, stalls, leader = (
+            (HOPELESS, HOPELESS, [HOPELESS] * len(weights)),
+            parents,
+            0,
+            np.inf,
+        )
+        for scan in range(self.budget.scans):
+            if stalls >= self.budget.stalls or self.effort.left <= 0:
+                break
+            cut = row_of(ratio, record[2][0]) if ratio and record[0] == 0 else None
+            children = self.neighbours.around(parents, self.budget.batch, swap=scan > 0, cut=cut)
+            stalls += 1
+            if not len(children):
+                continue
+            new_values, new_excess = self._scan(children)
+            pool = Blends.joined([parents[: len(values)], children])
+            values, excess = np.concatenate([values, new_values]), np.concatenate([excess, new_excess])
+            merit = values @ weights
+            top = np.lexsort((merit, excess))[0]
+            if (excess[top], merit[top]) < record[:2]:
+                stalls *= excess[top] > record[0] - 1e-4 and merit[top] > record[1] - 1e-5
+                record, record_blend = (excess[top], merit[top], values[top].tolist()), pool[top]
+            merit, rows = np.unique(merit + strictness * excess, return_index=True)
+            rows = np.append(rows[: PARENTS - 1], top)
+            stalls, leader = stalls * (merit[0] > leader - 1e-4), merit[0]
+            parents, values, excess = pool[rows], values[rows], excess[rows]
+        if self.rules.steps is None and self.effort.left > 0 and record[0] < HOPELESS:
+            from optimizer.polish import polish  # SciPy is slow to import
+
+            self._scan(polish(self.archive.evaluator, record_blend, weights, self.limit_spreads))
+        return np.array(record[2]), float(record[0])
+
+
+def _spreads(table: Floats) -> Floats:
+    low, high = np.percentile(np.nan_to_num(table), [16, 84], axis=0) if table.size else np.zeros((2, 0))
+    return np.where(high > low, (high - low) / 2, 1.0)
