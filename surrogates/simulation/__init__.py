@@ -1,0 +1,1 @@
+"""An invented plant with known physics, for the example and for measuring the margins."""

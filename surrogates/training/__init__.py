@@ -1,0 +1,1 @@
+"""Fitting and validating predictors. Only this package needs the `train` extra."""
