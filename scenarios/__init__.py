@@ -1,0 +1,1 @@
+"""Scenario files to problems; cases, sweeps, saved runs and the example plant."""

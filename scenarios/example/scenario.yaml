@@ -1,0 +1,51 @@
+# An invented plant. Its SOx and NOx models are fitted to the simulated records in records/.
+coals: yard.csv
+models:
+  ht: usgs-ht
+  sox: example-sox
+  nox: example-nox
+confidence: 0.9
+minimize: cost_per_gj
+heat: 120000 # GJ a day
+blend:
+  max_coals: 4
+  min_share: 5
+  step: 1
+limits:
+  gcv: {min: 5600}
+  ash: {max: 12}
+  moisture: {max: 20}
+  ht: {min: 1250}
+  sox: {max: 450}
+  nox: {max: 80}
+
+cases:
+  late-ship: # the Barito pile is nearly gone, and its ship is five days late
+    adjust: {Barito: {stock: 1500}}
+    schedule: {delays: {Barito: 5}}
+  price-shock:
+    adjust: {low: {price: +20%}} # the whole group
+  tighter-permit:
+    limits: {sox: {max: 350}}
+  wet-season:
+    adjust: {all: {extra_moisture: 2.5}}
+  biomass: # at least 5 % of the heat from wood pellets
+    add:
+      Pellets: {group: biomass, price: 150, gcv: 4450, moisture: 7, ash: 0.8, volatile_matter: 77,
+        fixed_carbon: 15.2, sulfur: 0.03, carbon: 47, ignition_point: 290, sio2: 28, al2o3: 5, fe2o3: 3,
+        cao: 33, mgo: 7, na2o: 1.5, k2o: 13, tio2: 0.4, so3: 3}
+    blend: {groups: {biomass: {min_share: 5, by: energy}}}
+  spot-cargo:
+    add: {Spot: {like: Hunter, price: 92}}
+  bad-week:
+    use: [late-ship, wet-season]
+
+risk:
+  spread: {gcv: 1%, sulfur: 5%, ash: 0.4, moisture: 0.5} # one standard deviation
+  feeder: 0.5 # points of share
+
+schedule:
+  start: 2027-01-04
+  days: 14
+  deliveries: deliveries.csv
+  reserve: 100000 # tonnes in the whole yard

@@ -1,0 +1,1 @@
+"""A scenario's `schedule`, from its keys to its result."""
