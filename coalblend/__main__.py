@@ -1,0 +1,3 @@
+from coalblend.cli import main
+
+main()

@@ -1,0 +1,98 @@
+"""A view's tables as an Excel workbook, and its key table as CSV."""
+
+import csv
+import datetime as dt
+import io
+import math
+import re
+from typing import Any
+
+import xlsxwriter
+
+from coalblend.views.blocks import Column, Table, Text, View, decimals
+
+EXCEL_ROWS = 1_048_575
+_FILLS = {"warn": "#FFF6E0", "bad": "#FDE9E4", "good": "#E5F3F0"}
+
+
+def _sheet_name(title: str, taken: set[str]) -> str:
+    stem = re.sub(r"[\[\]*?/\\']", " ", title.partition(":")[0]).strip()[:28]
+    name = next(name for n in range(1, 1000) if (name := stem + f" {n}" * (n > 1)).lower() not in taken)
+    taken.add(name.lower())
+    return name
+
+
+class _Writer:
+    def __init__(self, book: Any) -> None:
+        self.book, self.formats = book, dict[tuple[str, str], Any]()
+        self.header = book.add_format(
+            {"bold": True, "text_wrap": True, "valign": "top", "bottom": 1, "bg_color": "#E6E9ED"}
+        )
+
+    def style(self, number_format: str, tone: str) -> Any:
+        if (number_format, tone) not in self.formats:
+            fill = {"bg_color": _FILLS[tone]} if tone in _FILLS else {}
+            self.formats[number_format, tone] = self.book.add_format(
+                {"num_format": number_format, "bold": tone == "total", **fill}
+            )
+        return self.formats[number_format, tone]
+
+    def table(self, name: str, table: Table) -> None:
+        sheet = self.book.add_worksheet(name)
+        sheet.freeze_panes(1, 1)
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+        for at, column in enumerate(table.columns):
+            longest = max(len(table.cell(row, at)) for row in range(min(len(table.rows), 200)))
+            sheet.set_column(at, at, min(max(longest, min(len(column.header), 16)) + 2, 70))
+            sheet.write_string(0, at, column.header, self.header)
+        for number, row in enumerate(table.rows[:EXCEL_ROWS], 1):
+            tone = table.tone(number - 1)
+            for at, (column, value) in enumerate(zip(table.columns, row, strict=True)):
+                if isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value):
+                    digits = (
+                        column.digits
+                        if column.digits is not None
+                        else 0
+                        if float(value).is_integer()
+                        else decimals(value)
+                    )
+                    sheet.write_number(
+                        number, at, value, self.style("#,##0" + ("." + "0" * digits) * bool(digits), tone)
+                    )
+                elif column.header == "Date":
+                    sheet.write_datetime(
+                        number, at, dt.date.fromisoformat(value), self.style("yyyy-mm-dd", tone)
+                    )
+                elif text := table.cell(number - 1, at):
+                    sheet.write_string(number, at, text, self.style("@", tone))
+
+
+def workbook_bytes(view: View) -> bytes:
+    """Text is always written as text, so a coal named =1+1 is no formula."""
+    buffer, taken = io.BytesIO(), {"notes"}
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
+        writer, tables = _Writer(book), view.tables("workbook")
+        for table in tables:
+            writer.table(_sheet_name(table.title, taken), table)
+        notes = [
+            block.text for block in view.blocks if isinstance(block, Text) and "workbook" in block.places
+        ]
+        notes += [f"{table.title}: {table.note}" for table in tables if table.note]
+        writer.table("Notes", Table("", [Column(view.title)], [[note] for note in notes or [""]]))
+    return buffer.getvalue()
+
+
+def csv_text(view: View) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def inert(value: Any) -> Any:
+        return f"'{value}" if isinstance(value, str) and value.lstrip()[:1] in ("=", "+", "-", "@") else value
+
+    text = io.StringIO()
+    for table in [table for table in view.tables("workbook") if table.key][:1]:
+        rows = (row for number, row in enumerate(table.rows) if table.tone(number) != "total")
+        csv.writer(text).writerows(
+            map(inert, row) for row in ([column.header for column in table.columns], *rows)
+        )
+    return text.getvalue()

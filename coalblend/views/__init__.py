@@ -1,0 +1,1 @@
+"""Results as tables, text and charts, written once for the terminal, pages, workbooks and workbench."""

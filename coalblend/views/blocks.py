@@ -1,0 +1,134 @@
+"""The pieces that a view is made of."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from fuels.properties import COLUMNS
+from fuels.units import shown
+
+Tone = Literal["", "good", "warn", "bad", "note", "total"]
+Place = Literal["screen", "page", "workbook"]
+EVERYWHERE: tuple[Place, ...] = ("screen", "page", "workbook")
+SCREEN: tuple[Place, ...] = ("screen",)
+_LABELS = {
+    "cost_per_gj": "Cost",
+    "cost_per_t": "Cost",
+    "gcv": "GCV",
+    "ncv": "NCV",
+    "co2": "CO2",
+    "base_acid": "Base/acid ratio",
+}
+
+
+@dataclass
+class Text:
+    text: str
+    tone: Tone = ""
+    places: tuple[Place, ...] = EVERYWHERE
+
+
+@dataclass
+class Column:
+    """`digits` is the number of decimals; None suits them to each value's size."""
+
+    header: str
+    digits: int | None = None
+    signed: bool = False
+
+
+@dataclass
+class Table:
+    """`key` marks the table that becomes the CSV. With `coal_rows`, each row starts with a coal's name."""
+
+    title: str
+    columns: list[Column]
+    rows: list[list[Any]]
+    tones: list[Tone] = field(default_factory=list)
+    note: str = ""
+    places: tuple[Place, ...] = EVERYWHERE
+    key: bool = False
+    coal_rows: bool = False
+
+    def tone(self, row: int) -> Tone:
+        return self.tones[row] if row < len(self.tones) else ""
+
+    def filled_columns(self) -> list[tuple[int, bool]]:
+        """The place of each column that holds anything, and whether it holds numbers."""
+        columns = [
+            [row[at] for row in self.rows if row[at] not in (None, "")] for at in range(len(self.columns))
+        ]
+        return [
+            (at, any(isinstance(v, int | float) and not isinstance(v, bool) for v in own))
+            for at, own in enumerate(columns)
+            if own
+        ]
+
+    def cell(self, row: int, column: int) -> str:
+        return formatted(self.rows[row][column], self.columns[column].digits, self.columns[column].signed)
+
+
+@dataclass
+class Chart:
+    """`draw` makes a Plotly figure from the coals' colours, only where the chart is shown."""
+
+    title: str
+    draw: Callable[[Any], dict[str, Any]]
+    note: str = ""
+    half: bool = False
+    picks: Callable[[], list[list[dict[str, Any]]]] | None = None  # by trace and point, to compare two
+
+
+@dataclass
+class PageBreak:
+    pass
+
+
+Block = Text | Table | Chart | PageBreak
+
+
+@dataclass
+class View:
+    title: str
+    blocks: list[Block]
+
+    def tables(self, place: Place) -> list[Table]:
+        return [
+            block
+            for block in self.blocks
+            if isinstance(block, Table) and place in block.places and block.rows
+        ]
+
+
+def decimals(value: float) -> int:
+    """Enough for four figures."""
+    return min(max(3 - math.floor(math.log10(abs(value))), 0), 6) if abs(value) > 1e-9 else 0
+
+
+def formatted(value: Any, digits: int | None = None, signed: bool = False) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if not isinstance(value, int | float):
+        return "" if value is None else str(value)
+    if not math.isfinite(value):
+        return ""
+    places = digits if digits is not None else 0 if float(value).is_integer() else decimals(value)
+    return f"{round(value, places) + 0:{'+' if signed and round(value, places) else ''}z,.{places}f}"
+
+
+def label(name: str) -> str:
+    if name in ("idt", "st", "ht", "ft", "hgi"):
+        return name.upper()
+    spaced = name.replace("_", " ")
+    return _LABELS.get(name) or (COLUMNS[name].label if name in COLUMNS else spaced[:1].upper() + spaced[1:])
+
+
+def titled(name: str, unit: str) -> str:
+    """A header or an axis title."""
+    unit = shown(unit)
+    return f"{label(name)} ({'per ' + unit[1:] if unit.startswith('/') else unit})" if unit else label(name)
+
+
+def warnings_of(warnings: Sequence[str]) -> list[Block]:
+    return [Text(f"Warning: {warning}", "warn") for warning in warnings]

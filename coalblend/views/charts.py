@@ -1,0 +1,202 @@
+"""Plotly figures as plain data, in one style."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+Figure = dict[str, Any]
+
+# Paul Tol's muted and light schemes, which stay distinct under the common kinds of colour blindness.
+_COALS = [
+    "#332288",
+    "#88CCEE",
+    "#44AA99",
+    "#117733",
+    "#999933",
+    "#DDCC77",
+    "#CC6677",
+    "#882255",
+    "#AA4499",
+    "#EE8866",
+    "#777777",
+    "#FFAABB",
+]
+_HATCHES = ["", "/", ".", "x", "\\", "-", "|", "+"]
+# Okabe and Ito's scheme, with a symbol each, for what is not a coal.
+SERIES = [
+    ("#0072B2", "circle"),
+    ("#D55E00", "square"),
+    ("#009E73", "diamond"),
+    ("#CC79A7", "triangle-up"),
+    ("#E69F00", "cross"),
+    ("#000000", "x"),
+]
+BLUE, ORANGE, GREY = SERIES[0][0], SERIES[1][0], "#8a94a0"
+
+
+class Palette:
+    """A coal's colour follows its place in the yard. Past twelve coals, colours return with a hatch."""
+
+    def __init__(self, coals: Sequence[str]) -> None:
+        self._places = {coal: place for place, coal in enumerate(dict.fromkeys(coals))}
+
+    def place(self, coal: str) -> int:
+        return self._places.setdefault(coal, len(self._places))
+
+    def colour(self, coal: str) -> str:
+        return _COALS[self.place(coal) % len(_COALS)]
+
+    def hatch(self, coal: str) -> dict[str, Any]:
+        return {"shape": _HATCHES[self.place(coal) // len(_COALS) % len(_HATCHES)], "fillmode": "overlay"}
+
+
+def safe(text: object) -> str:
+    """Plotly reads tags in any text, and templates in some."""
+    return html.escape(str(text), quote=False).replace("%{", "%\u200b{")
+
+
+def figure(traces: list[dict[str, Any]], x: str, y: str, height: int = 380, **layout: Any) -> Figure:
+    def axis(title: str, own: dict[str, Any]) -> dict[str, Any]:
+        style = {
+            "gridcolor": "#e6e9ed",
+            "zerolinecolor": GREY,
+            "automargin": True,
+            "exponentformat": "none",
+            "separatethousands": True,
+        }
+        return {"title": {"text": safe(title), "standoff": 10}, **style, **own}
+
+    return {
+        "data": traces,
+        "layout": {
+            "height": height,
+            "margin": {"l": 60, "r": 20, "t": 30, "b": 50},
+            "font": {
+                "family": "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif",
+                "size": 13,
+                "color": "#1c2530",
+            },
+            "hovermode": "closest",
+            "legend": {"orientation": "h", "y": 1.0, "yanchor": "bottom", "traceorder": "normal"},
+            "xaxis": axis(x, layout.pop("xaxis", {})),
+            "yaxis": axis(y, layout.pop("yaxis", {})),
+            **layout,
+        },
+        "config": {
+            "displaylogo": False,
+            "responsive": True,
+            "modeBarButtons": [["zoom2d", "resetScale2d", "toImage"]],
+        },
+    }
+
+
+def line(name: str, x: Sequence[Any], y: Sequence[Any], series: int = 0, **more: Any) -> dict[str, Any]:
+    colour, symbol = SERIES[series % len(SERIES)]
+    marker = {"color": colour, "symbol": symbol, "size": 7 if len(x) < 150 else 4}
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "name": safe(name),
+        "x": list(x),
+        "y": list(y),
+        "marker": marker,
+        "line": {"color": colour},
+        **more,
+    }
+
+
+def bars(
+    names: Sequence[str],
+    values: Sequence[float],
+    title: str,
+    texts: Sequence[str],
+    colours: Sequence[str] | str = BLUE,
+) -> Figure:
+    """Horizontal, from the top down."""
+    places = list(range(len(names)))
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "y": places,
+        "x": list(values),
+        "text": list(map(safe, texts)),
+        "textposition": "auto",
+        "textangle": 0,
+        "hoverinfo": "text",
+        "marker": {"color": colours},
+        "cliponaxis": False,
+    }
+    return figure([trace], title, "", 100 + 28 * len(names), yaxis=_named_axis(names))
+
+
+def _named_axis(names: Sequence[str]) -> dict[str, Any]:
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [safe(name) + " " for name in names],
+        "autorange": "reversed",
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def coal_traces(
+    palette: Palette, places: Sequence[Any], amounts: Sequence[dict[str, float]], unit: str, kind: str
+) -> list[dict[str, Any]]:
+    """One stacked trace for each coal. `kind` is "row", "column" or "area"."""
+    traces = []
+    for coal in sorted(
+        {coal for own in amounts for coal, amount in own.items() if amount}, key=palette.place
+    ):
+        values, colour = [own.get(coal, 0) for own in amounts], palette.colour(coal)
+        trace: dict[str, Any] = {
+            "name": safe(coal),
+            "x": list(places),
+            "y": values,
+            "hovertemplate": f"%{{{'x' if kind == 'row' else 'y'}:,.4~r}} {unit}",
+        }
+        if kind == "area":
+            trace |= {
+                "type": "scatter",
+                "stackgroup": "all",
+                "mode": "lines",
+                "fillcolor": colour,
+                "fillpattern": palette.hatch(coal),
+                "line": {"width": 0.6, "color": "white", "shape": "hv"},
+            }
+        else:
+            trace |= {
+                "type": "bar",
+                "marker": {
+                    "color": colour,
+                    "pattern": palette.hatch(coal),
+                    "line": {"color": "white", "width": 1},
+                },
+            }
+        if kind == "row":
+            texts = [f"{safe(coal)} {value:.3g} %" if value else "" for value in values]
+            trace |= {
+                "orientation": "h",
+                "x": values,
+                "y": list(places),
+                "text": texts,
+                "textposition": "inside",
+                "insidetextanchor": "middle",
+                "textangle": 0,
+            }
+        traces.append(trace)
+    return traces
+
+
+def share_bars(palette: Palette, names: Sequence[str], blends: Sequence[dict[str, float]]) -> Figure:
+    traces = coal_traces(palette, range(len(names)), blends, "%", "row")
+    return figure(
+        traces,
+        "Share by mass (%)",
+        "",
+        125 + 34 * len(names),
+        barmode="stack",
+        xaxis={"range": [0, 100]},
+        yaxis=_named_axis(names),
+        uniformtext={"minsize": 10, "mode": "hide"},
+        showlegend=True,
+    )

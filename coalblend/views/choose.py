@@ -1,0 +1,26 @@
+"""The view for any result."""
+
+from collections.abc import Callable
+from typing import Any
+
+from coalblend.views import blends, fronts, inputs, models, schedules, studies
+from coalblend.views.blocks import View
+
+# By name, so that showing a plan does not import the code behind every other result.
+_VIEWS: dict[str, Callable[[Any], View]] = {
+    "Plan": blends.plan_view,
+    "Evaluation": blends.evaluation_view,
+    "Evaluations": studies.evaluations_view,
+    "WhatIf": studies.whatif_view,
+    "Comparison": studies.comparison_view,
+    "Front": fronts.front_view,
+    "Schedule": schedules.schedule_view,
+    "Checkup": inputs.checkup_view,
+    "Training": models.training_view,
+    "Predictions": models.predictions_view,
+    "Explanation": models.explanation_view,
+}
+
+
+def view_of(result: object) -> View:
+    return _VIEWS[type(result).__name__](result)
