@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fuels.ratio import Floats
 from optimizer.blends import Blends
 from optimizer.clock import Effort
 from optimizer.evaluator import Evaluator
@@ -98,47 +99,55 @@ class _Doctor:
 
     def single_remedy(self, demand: Demand) -> Remedy | None:
         without = demand.dropped_from(self.problem)
-        if not demand.limits or demand.limits[0].kind == "region" or without.rules.feeder_proof:
+        if not demand.limits or demand.limits[0].kind == "region":
             blends = self.attempt(without).blends
             return Remedy((), demand, blends) if len(blends) else None
         (limit,) = demand.limits
-        closest = self.attempt(replace(without, objectives=(limit.goal,)), any_will_do=False)
-        if not len(closest.blends):
+        closest = self.attempt(replace(without, objectives=(limit.goal,)), any_will_do=False).blends
+        if not len(closest):
             return None
-        return Remedy(((limit, limit.goal.sign * float(closest.objectives[0, 0])),), None, closest.blends)
+        slack = Evaluator(replace(self.problem, limits=(limit,))).worst_slack(closest)[0, 0]
+        return Remedy(((limit, float(limit.level - limit.goal.sign * slack)),), None, closest)
 
-    def joint_remedy(self) -> Remedy | None:
-        """Ease all limits by the least common percentage, then put back each one that can be."""
-        problem = self.problem.with_rules(feeder_proof=False)
-        evaluator = Evaluator(problem)
-        sizes = np.array([max(abs(x.level), 1e-3) * (x.kind != "region") for x in problem.limits])
+    def fewest_to_ease(self, conflict: list[Demand]) -> tuple[list[Limit], Blends]:
+        """Put the limits back one at a time, those of the conflict last. The ones that will not go back remain."""
+        last = {limit for demand in conflict for limit in demand.limits}
+        kept = tuple(limit for limit in self.problem.limits if limit.kind == "region")
+        blend, eased = self.attempt(replace(self.problem, limits=kept)).blends, []
+        others = [limit for limit in self.problem.limits if limit not in kept] if len(blend) else []
+        for limit in sorted(others, key=lambda limit: (limit in last, limit.kind != "stock")):
+            if len(found := self.attempt(replace(self.problem, limits=(*kept, limit))).blends):
+                kept, blend = (*kept, limit), found
+            else:
+                eased.append(limit)
+        return eased, blend
 
-        def eased(by: np.ndarray) -> Problem:
-            limits = zip(problem.limits, by, strict=True)
-            return replace(
-                problem, limits=tuple(replace(x, level=x.level + x.goal.sign * d) for x, d in limits)
-            )
-
-        def misses(blend: Blends) -> np.ndarray:
-            scores = evaluator(blend)
-            return np.where(scores.met[0], 0.0, -scores.slack[0])
-
-        blend = self.attempt(
-            replace(problem, limits=tuple(x for x in problem.limits if x.kind == "region"))
-        ).blends
-        if not len(blend):
+    def joint_remedy(self, conflict: list[Demand]) -> Remedy | None:
+        """Ease a few limits by the least common percentage, then take back from each what it can spare."""
+        eased, blend = self.fewest_to_ease(conflict)
+        if not eased:
             return None
+        kept = tuple(limit for limit in self.problem.limits if limit not in eased)
+        evaluator = Evaluator(replace(self.problem, limits=tuple(eased)))
+        sizes = np.array([max(abs(limit.level), 1e-3) for limit in eased])
+
+        def moved(by: Floats) -> list[Limit]:
+            pairs = zip(eased, by.tolist(), strict=True)
+            return [replace(limit, level=limit.level + limit.goal.sign * amount) for limit, amount in pairs]
+
+        def misses(blend: Blends) -> Floats:
+            return np.maximum(-evaluator.worst_slack(blend)[0], 0)
+
         too_little = 0.0
         for _ in range(BISECTIONS):
-            middle = (too_little + (misses(blend) / np.where(sizes, sizes, 1.0)).max(initial=0.0)) / 2
-            found = self.attempt(eased(middle * sizes)).blends
+            middle = (too_little + (misses(blend) / sizes).max()) / 2
+            found = self.attempt(replace(self.problem, limits=(*kept, *moved(middle * sizes)))).blends
             blend, too_little = (found, too_little) if len(found) else (blend, middle)
-        for number in np.argsort(misses(blend) / np.where(sizes, sizes, 1.0)):
-            found = self.attempt(eased(misses(blend) * (np.arange(len(sizes)) != number))).blends
-            blend = found if len(found) else blend
-        pairs = zip(problem.limits, misses(blend), strict=True)
-        levels = tuple((limit, float(limit.level + limit.goal.sign * miss)) for limit, miss in pairs if miss)
-        return Remedy(levels, None, blend) if levels and not self.problem.rules.feeder_proof else None
+        for number, limit in enumerate(eased):
+            problem = replace(self.problem, limits=(*kept, *moved(misses(blend))), objectives=(limit.goal,))
+            found = self.attempt(problem, any_will_do=False).blends
+            blend = found if len(found) and misses(found)[number] < misses(blend)[number] else blend
+        return Remedy(tuple((old, new.level) for old, new in zip(eased, moved(misses(blend)), strict=True)), None, blend)
 
 
 def diagnose(problem: Problem, effort: Effort) -> Diagnosis:
@@ -147,6 +156,6 @@ def diagnose(problem: Problem, effort: Effort) -> Diagnosis:
     conflict = doctor.conflict()
     # Only a demand that is in every conflict can mend the problem alone.
     remedies = [remedy for demand in conflict if (remedy := doctor.single_remedy(demand))]
-    if conflict and not remedies and (joint := doctor.joint_remedy()):
+    if conflict and not remedies and (joint := doctor.joint_remedy(conflict)):
         remedies = [joint]
     return Diagnosis(tuple(conflict), tuple(remedies), doctor.proven)

@@ -75,12 +75,21 @@ class Evaluator:
             feasible &= ~broken[:, -1]
         return Scores(values, ranks[:, :-1], ranks[:, -1], slack, met, broken, feasible)
 
-    def fragile(self, blends: Blends) -> Flags:
-        """For each blend and scenario limit, whether one step of feeder error can break it."""
-        steps = self.problem.rules.steps
+    def _nudged_slack(self, blends: Blends) -> Floats:
+        """The least slack after one step of feeder error. Only the scenario's own limits feel it."""
+        steps, limits = self.problem.rules.steps, self.problem.limits
         _, _, slack = self._measure(blends.nudged(1 / steps if steps else CONTINUOUS_STEP))
-        broken = ~(slack >= -self._tolerances) & [limit.kind == "limit" for limit in self.problem.limits]
-        return broken.reshape(len(blends), len(broken) // max(len(blends), 1), slack.shape[1]).any(axis=1)
+        least = slack.reshape(len(blends), len(slack) // max(len(blends), 1), len(limits)).min(axis=1)
+        return np.where([limit.kind == "limit" for limit in limits], least, np.inf)
+
+    def fragile(self, blends: Blends) -> Flags:
+        """For each blend and limit, whether one step of feeder error can break it."""
+        return ~(self._nudged_slack(blends) >= -self._tolerances)
+
+    def worst_slack(self, blends: Blends) -> Floats:
+        """The slack that feasibility rests on, which counts feeder error where the rules say so."""
+        slack = self._measure(blends)[2]
+        return np.minimum(slack, self._nudged_slack(blends)) if self.problem.rules.feeder_proof else slack
 
     def _broken_rules(self, blends: Blends) -> Flags:
         rules = self.problem.rules

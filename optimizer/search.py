@@ -79,7 +79,7 @@ class Search:
 
     def _excess(self, scores: Scores) -> Floats:
         over = np.maximum(-scores.slack, 0) @ (1 / self.limit_spreads) + scores.broken_rules.sum(axis=1)
-        return np.where(scores.feasible, 0.0, np.nan_to_num(over, nan=HOPELESS) + 1e-9)
+        return np.where(scores.feasible, 0.0, np.nan_to_num(over, nan=HOPELESS, posinf=HOPELESS) + 1e-9)
 
     def _scan(self, blends: Blends) -> tuple[Floats, Floats]:
         """Objectives and excess of each blend. Those that may be best go to the archive."""
@@ -90,7 +90,7 @@ class Search:
             wanted = wanted & (scores.objectives[:, 0] < self.archive.best)
         if wanted.any():
             self.archive.offer(blends[wanted])
-        return np.nan_to_num(scores.objectives, nan=HOPELESS), self._excess(scores)
+        return np.where(np.isfinite(scores.objectives), scores.objectives, HOPELESS), self._excess(scores)
 
     def _climb(self, parents: Blends, weights: Floats, strictness: float) -> tuple[Floats, float]:
         """Breed from the best few blends until they stall. Returns the best objectives met, and their excess."""
@@ -130,5 +130,5 @@ class Search:
 
 
 def _spreads(table: Floats) -> Floats:
-    low, high = np.percentile(np.nan_to_num(table), [16, 84], axis=0) if table.size else np.zeros((2, 0))
+    low, high = np.percentile(np.nan_to_num(table, posinf=0, neginf=0), [16, 84], axis=0) if table.size else np.zeros((2, 0))
     return np.where(high > low, (high - low) / 2, 1.0)

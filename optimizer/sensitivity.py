@@ -7,41 +7,32 @@ import numpy as np
 from fuels.ratio import Flags, Ratio
 from optimizer.blends import Blends
 from optimizer.clock import Effort
-from optimizer.evaluator import Evaluator
+from optimizer.evaluator import CONTINUOUS_STEP, Evaluator
 from optimizer.linear import limit_rows, row_of
 from optimizer.neighbours import Neighbours
 from optimizer.problem import Goal, Pick, Problem, Quantity
 from optimizer.solve import Solution, solve
 
-WITNESS_SAMPLES = 600
+WITNESS_SAMPLES = 1500
 
 
 def binding_limits(problem: Problem, best: Blends) -> Flags:
-    """Limits that are met exactly, or that alone bar some better blend nearby.
+    """Limits that the blend is within a step of, or that alone bar a better blend in a sample around it.
 
-    Where none does alone, those that bar a better blend one step away. This takes a few
-    milliseconds, and may miss a limit that only bars distant blends.
+    This takes a few milliseconds, and may miss a limit that only bars distant blends.
     """
-    rules, evaluator = problem.rules, Evaluator(problem)
+    rules, evaluator = problem.rules, Evaluator(problem.with_rules(feeder_proof=False))
     best = best.tidy().widened(rules.slots)
-    own, rows = evaluator(best), limit_rows(problem, 0.0)
+    own, ratio = evaluator(best), problem.objectives[0].ratio
     level = own.objectives[0, 0] - 1e-8 * abs(own.objectives[0, 0])
-    ratio = problem.objectives[0].ratio
-    cut, random = row_of(ratio, level) if ratio else None, np.random.default_rng(0)
-    nudged = best.nudged(1 / (rules.steps or 500))
-    # Neighbours that keep to all linear limits but one can show that this one binds.
-    samples = [
-        Neighbours(rules, np.delete(rows, skip, axis=0), random).around(best, count, cut=cut)
-        for skip, count in [
-            ([], WITNESS_SAMPLES),
-            *(([row], WITNESS_SAMPLES // 6) for row in range(len(rows))),
-        ]
-    ]
-    scores = evaluator(Blends.joined([nudged, *samples]))
+    step = 1 / rules.steps if rules.steps else 1e-4
+    nudged = best.nudged(min(step, 0.02) + rules.feeder_proof * (step if rules.steps else CONTINUOUS_STEP))
+    neighbours = Neighbours(rules, limit_rows(problem, 0.0), np.random.default_rng(0))
+    sample = neighbours.around(best, WITNESS_SAMPLES, cut=row_of(ratio, level) if ratio else None)
+    scores = evaluator(Blends.joined([nudged, best.nudged(step), sample]))
     barred = ~scores.met & ((scores.objectives[:, 0] < level) & ~scores.broken_rules.any(axis=1))[:, None]
-    alone = barred[barred.sum(axis=1) == 1].any(axis=0)
     exact = abs(own.slack[0]) <= [1e3 * limit.tolerance for limit in problem.limits]
-    return exact | (alone if alone.any() else barred[: len(nudged)].any(axis=0))
+    return exact | ~scores.met[: len(nudged)].all(axis=0) | barred[barred.sum(axis=1) == 1].any(axis=0)
 
 
 def price_drop_to_enter(problem: Problem, level: float, coal: int, effort: Effort) -> Solution:

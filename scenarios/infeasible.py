@@ -62,6 +62,8 @@ def explain_infeasible(setup: Setup, effort: Effort) -> dict[str, Any]:
         reason = f"No blend can meet {conflict[0]}."
     else:
         reason = f"These cannot all be met together: {listing(conflict, 30)}."
+    if any(len(remedy.easings) > 1 for remedy in remedies):
+        reason += " Other limits conflict too."
     if remedies:
         reason += f" To mend it, {'; or '.join(remedy.text for remedy in remedies)}."
     if not found.proven:
