@@ -147,7 +147,9 @@ class _Doctor:
             problem = replace(self.problem, limits=(*kept, *moved(misses(blend))), objectives=(limit.goal,))
             found = self.attempt(problem, any_will_do=False).blends
             blend = found if len(found) and misses(found)[number] < misses(blend)[number] else blend
-        return Remedy(tuple((old, new.level) for old, new in zip(eased, moved(misses(blend)), strict=True)), None, blend)
+        return Remedy(
+            tuple((old, new.level) for old, new in zip(eased, moved(misses(blend)), strict=True)), None, blend
+        )
 
 
 def diagnose(problem: Problem, effort: Effort) -> Diagnosis:

@@ -1,5 +1,6 @@
 """The linear part of a problem: rows with `row · shares <= 0`, and what they say about each share."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,14 +18,14 @@ def scaled(row: Floats) -> Floats:
     return row / (abs(row).max() or 1.0)
 
 
-def limit_rows(problem: Problem, tolerances: float) -> Floats:
-    """[row, coal] for the limits on ratios, eased by some tolerances. Rows that all coals meet are left out."""
+def limit_rows(limits: Sequence[Limit], coals: int, tolerances: float) -> Floats:
+    """[row, coal] for the limits on ratios that some coal breaks, eased by some tolerances."""
     rows = [
         row_of(limit.goal.ratio, limit.ceiling + tolerances * limit.tolerance)
-        for limit in problem.limits
+        for limit in limits
         if limit.goal.ratio
     ]
-    return np.array([row for row in rows if row.max() > 0]).reshape(-1, len(problem.coals))
+    return np.array([row for row in rows if row.max() > 0]).reshape(-1, coals)
 
 
 def cover_limits(problem: Problem) -> list[tuple[Floats, Floats]]:

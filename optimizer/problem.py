@@ -1,5 +1,6 @@
 """What a blend must do, in the optimizer's terms."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -133,6 +134,12 @@ class Rules:
         """The most coals that a blend can hold."""
         fit = np.cumsum(np.sort(self.span[0][self.usable])) <= 1 + 1e-9
         return max(1, min(self.max_coals, int(fit.sum())))
+
+    @cached_property
+    def coal_sets(self) -> int:
+        return min(
+            sum(math.comb(int(self.usable.sum()), size + 1) for size in range(min(self.slots, 20))), 10**18
+        )
 
     @cached_property
     def pick_table(self) -> tuple[Floats, Floats]:

@@ -1,6 +1,5 @@
 """Stage 3: lay a problem out for the branch and bound, and run it on several threads."""
 
-import math
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -53,10 +52,6 @@ def can_prove(problem: Problem) -> bool:
         and not problem.has_black_box
         and sum(not limit.goal.ratio for limit in problem.limits) + MAX_OBJECTIVES < MAX_GOALS
     )
-
-
-def coal_sets(rules: Rules) -> int:
-    return sum(math.comb(int(rules.usable.sum()), size) for size in range(1, rules.slots + 1))
 
 
 def _floors(table: Floats, first: float) -> Floats:

@@ -130,5 +130,9 @@ class Search:
 
 
 def _spreads(table: Floats) -> Floats:
-    low, high = np.percentile(np.nan_to_num(table, posinf=0, neginf=0), [16, 84], axis=0) if table.size else np.zeros((2, 0))
+    low, high = (
+        np.percentile(np.nan_to_num(table, posinf=0, neginf=0), [16, 84], axis=0)
+        if table.size
+        else np.zeros((2, 0))
+    )
     return np.where(high > low, (high - low) / 2, 1.0)

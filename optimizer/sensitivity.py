@@ -27,7 +27,9 @@ def binding_limits(problem: Problem, best: Blends) -> Flags:
     level = own.objectives[0, 0] - 1e-8 * abs(own.objectives[0, 0])
     step = 1 / rules.steps if rules.steps else 1e-4
     nudged = best.nudged(min(step, 0.02) + rules.feeder_proof * (step if rules.steps else CONTINUOUS_STEP))
-    neighbours = Neighbours(rules, limit_rows(problem, 0.0), np.random.default_rng(0))
+    neighbours = Neighbours(
+        rules, limit_rows(problem.limits, len(problem.coals), 0.0), np.random.default_rng(0)
+    )
     sample = neighbours.around(best, WITNESS_SAMPLES, cut=row_of(ratio, level) if ratio else None)
     scores = evaluator(Blends.joined([nudged, best.nudged(step), sample]))
     barred = ~scores.met & ((scores.objectives[:, 0] < level) & ~scores.broken_rules.any(axis=1))[:, None]

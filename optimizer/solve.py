@@ -14,10 +14,11 @@ from optimizer.archive import Archive
 from optimizer.blends import Blends
 from optimizer.bounds import relax, vertex
 from optimizer.clock import Effort
+from optimizer.cuts import rows_for
 from optimizer.evaluator import Evaluator
-from optimizer.linear import is_linear, limit_rows, narrowed
+from optimizer.linear import is_linear, narrowed
 from optimizer.problem import Goal, Problem
-from optimizer.proof import can_prove, coal_sets, prove
+from optimizer.proof import can_prove, prove
 from optimizer.search import Budget, Search
 from optimizer.startup import load_kernels
 from surrogates.models import Boundable
@@ -58,22 +59,23 @@ class _Run:
     def __init__(self, problem: Problem, effort: Effort, any_will_do: bool) -> None:
         self.problem, self.effort = problem, effort
         self.archive = Archive(Evaluator(problem), any_will_do)
-        # The proof must keep all that the evaluator would pass. Continuous shares would use up the slack.
-        self.rows = limit_rows(problem, 2.0 if problem.rules.steps else 0.0)
+        self.began = time.perf_counter()
+        self.rows = rows_for(problem)
         self.rules = narrowed(problem, self.rows)
         self.single = len(problem.objectives) == 1
         self.proving = effort.method != "search" and can_prove(problem)
-        self.sets = coal_sets(self.rules)
+        self.sets = self.rules.coal_sets
         self.bound, self.penalty = _model_bound(problem.objectives[0]), None
         self.impossible = self.complete = False
         self.stages: list[Stage] = []
 
     @contextmanager
     def stage(self, name: str) -> Iterator[list[str]]:
-        began, work = time.perf_counter(), list[str]()
+        work = list[str]()
         yield work
-        best = self.archive.best if len(self.archive) else None
-        self.stages.append(Stage(name, time.perf_counter() - began, best, ", ".join(work)))
+        best, ended = self.archive.best if len(self.archive) else None, time.perf_counter()
+        self.stages.append(Stage(name, ended - self.began, best, ", ".join(work)))
+        self.began = ended
 
     @property
     def closed(self) -> bool:

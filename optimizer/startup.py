@@ -12,6 +12,7 @@ from optimizer.kernels.branch import explore
 from optimizer.neighbours import Neighbours
 from optimizer.problem import Goal, Problem, Quantity, Rules
 from optimizer.proof import prove
+from surrogates.networks import Network
 
 
 class _Announcer(event.Listener):
@@ -33,4 +34,5 @@ def load_kernels(effort: Effort) -> None:
     with event.install_listener("numba:compile", _Announcer(effort)):
         archive = Archive(Evaluator(Problem(("coal",), rules, (), (Goal(cost),), cost)))
         archive.offer(Neighbours(rules, no_rows, np.random.default_rng(0)).around(Blends.from_dense(one), 1))
+        Network([(np.ones((1, 1)), one)]).bound(one, one)
         prove(archive, rules, no_rows, None, Effort(threads=1))

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from fuels.errors import InputError
 from fuels.ratio import Floats
 from surrogates.kernels.bank import Bank, Packed, bank_of, scratch_for
-from surrogates.kernels.models import bound_box, predict_points
+from surrogates.kernels.models import predict_points
 
 
 class Model(ABC):
@@ -52,10 +52,9 @@ class Boundable(Model):
         predict_points(self._bank, scratch_for(self._bank), points, values)
         return np.where(np.isnan(points).any(axis=1), np.nan, values)
 
+    @abstractmethod
     def bound(self, low: Floats, high: Floats) -> tuple[float, float]:
         """An interval that holds every prediction over the box."""
-        box = np.array([low, high], dtype=np.float64).reshape(2, self.inputs)
-        return bound_box(self._bank, scratch_for(self._bank), box[0], box[1], np.ones((2, 1)))
 
 
 @dataclass(eq=False)

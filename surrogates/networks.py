@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from fuels.errors import InputError
 from fuels.ratio import Floats
-from surrogates.kernels.bank import BLOCK, MODEL, NETWORK, PART, Packed
+from surrogates.kernels.bank import BLOCK, MODEL, NETWORK, PART, Packed, scratch_for
 from surrogates.kernels.jit import padded
+from surrogates.kernels.models import enclose_boxes
 from surrogates.models import Boundable
 
 MAX_NEURONS = 8192
@@ -62,6 +63,22 @@ class Network(Boundable):
                 weight, bias = weight @ before, weight @ offset + bias
             layers.append((weight, bias))
         return cls(layers)
+
+    def enclose(self, centres: Floats, axes: Floats, radii: Floats) -> tuple[Floats, Floats, Floats]:
+        """For boxes `centre + (radii × e) @ axes` with e in [-1, 1]: `|network - level - slopes · e| <= error`.
+
+        Returns level, slopes and error.
+        """
+        forms = np.empty((len(centres), len(axes) + 2))
+        boxes = (np.ascontiguousarray(array, np.float64) for array in (centres, axes, radii))
+        enclose_boxes(self._bank, scratch_for(self._bank), *boxes, np.ones((1, 1)), forms)
+        return forms[:, 0], forms[:, 1:-1], forms[:, -1]
+
+    def bound(self, low: Floats, high: Floats) -> tuple[float, float]:
+        box = np.array([low, high], dtype=np.float64).reshape(2, 1, self.inputs)
+        level, slopes, error = self.enclose(box.mean(axis=0), np.eye(self.inputs), (box[1] - box[0]) / 2)
+        reach = abs(slopes).sum() + error[0]
+        return float(level[0] - reach), float(level[0] + reach)
 
     def capped(self, ceiling: float) -> "Network":
         """`min(self, ceiling)`, which is `ceiling - relu(ceiling - self)`."""

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from fuels.errors import InputError
 from fuels.ratio import Floats, Ints
-from surrogates.kernels.bank import MODEL, PART, TREES, Packed
+from surrogates.kernels.bank import MODEL, PART, TREES, Packed, scratch_for
 from surrogates.kernels.jit import padded
 from surrogates.kernels.lanes import LANES
+from surrogates.kernels.models import bound_trees
 from surrogates.models import Boundable
 
 MAX_TABLE_BYTES = 1 << 30
@@ -57,6 +58,10 @@ class TreeEnsemble(Boundable):
         links = {name: arrays[name].astype(np.int64) for name in ("roots", "left", "right", "feature")}
         base, inputs = float(arrays["base"][0]), int(arrays["inputs"][0])
         return cls(**links, threshold=arrays["threshold"].astype(np.float64), base=base, inputs=inputs)
+
+    def bound(self, low: Floats, high: Floats) -> tuple[float, float]:
+        box = np.array([low, high], dtype=np.float64).reshape(2, self.inputs)
+        return bound_trees(self._bank, scratch_for(self._bank), box[0], box[1])
 
     def _leaves(self, cuts: list[Floats]) -> tuple[Ints, Floats, Ints, Ints]:
         """Tree, value, and first and last bin of each feature, for every reachable leaf."""

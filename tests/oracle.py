@@ -53,7 +53,11 @@ class Models:
         weight = self.layers[0][0] / [600, 0.4, 4, 5]
         self.layers[0] = weight, self.layers[0][1] - weight @ [5400, 1.1, 9, 18]
         self.layers[-1] = 20 * self.layers[-1][0], self.layers[-1][1] + 150
-        arrays = {f"{2 * n}.{key}": part for n, layer in enumerate(self.layers) for key, part in zip(("weight", "bias"), layer, strict=True)}
+        arrays = {
+            f"{2 * n}.{key}": part
+            for n, layer in enumerate(self.layers)
+            for key, part in zip(("weight", "bias"), layer, strict=True)
+        }
         save_file(arrays, folder / "nox.safetensors")
         self.spec = {
             "ht": {"file": str(folder / "ht.json"), "inputs": OXIDES, "margin": 15},
@@ -79,7 +83,9 @@ def lattice(coals, most, steps, least=1):
     """Every blend, as fractions."""
     blends = []
     for size in range(1, min(most, coals) + 1):
-        cuts = np.array(list(combinations(range(1, steps), size - 1)), int).reshape(-1 if size > 1 else 1, size - 1)
+        cuts = np.array(list(combinations(range(1, steps), size - 1)), int).reshape(
+            -1 if size > 1 else 1, size - 1
+        )
         counts = np.diff(cuts, prepend=0, append=steps, axis=1)
         counts = counts[counts.min(axis=1) >= least]
         for members in combinations(range(coals), size):
@@ -91,7 +97,10 @@ def lattice(coals, most, steps, least=1):
 def measure(yard, shares, models=None, heat=None):
     ash = shares * yard.ash.to_numpy()
     table = {name: shares @ yard[name].to_numpy() for name in ("price", "gcv", "moisture", "ash", "sulfur")}
-    table |= {name: ash @ yard[name].to_numpy() / ash.sum(axis=1) for name in (*OXIDES, "mgo", "na2o", "k2o", "tio2")}
+    table |= {
+        name: ash @ yard[name].to_numpy() / ash.sum(axis=1)
+        for name in (*OXIDES, "mgo", "na2o", "k2o", "tio2")
+    }
     table["cost_per_t"], table["cost_per_gj"] = table["price"], table["price"] / (table["gcv"] * GJ)
     table["sox"] = 1.998e6 * table["sulfur"] / 100 / (0.345 * GJ * table["gcv"]) / 2.858
     bases = sum(table[name] for name in ("fe2o3", "cao", "mgo", "na2o", "k2o"))
@@ -105,7 +114,9 @@ def measure(yard, shares, models=None, heat=None):
         table["ht"] = models.ht(np.column_stack([table[name] for name in OXIDES]))
         table["nox"] = models.nox(np.column_stack([table[name] for name in NETWORK_INPUTS]))
         if "ht" in yard:
-            table["ht"] += ash @ (yard.ht - models.ht(yard[OXIDES].to_numpy())).fillna(0).to_numpy() / ash.sum(axis=1)
+            table["ht"] += (
+                ash @ (yard.ht - models.ht(yard[OXIDES].to_numpy())).fillna(0).to_numpy() / ash.sum(axis=1)
+            )
     return table
 
 
@@ -122,21 +133,37 @@ def allowed_blends(scenario, models=None):
     """Shares, and the table of their properties."""
     yard, rules, heat = scenario["coals"], scenario["blend"], scenario.get("heat")
     steps = rules.get("parts") or 100 // rules["step"]
-    shares = lattice(len(yard), rules["max_coals"], steps, max(1, int(np.ceil(rules["min_share"] * steps / 100))))
-    table, used, column = measure(yard, shares, models, heat), shares > 0, {name: at for at, name in enumerate(yard.coal)}
+    shares = lattice(
+        len(yard), rules["max_coals"], steps, max(1, int(np.ceil(rules["min_share"] * steps / 100)))
+    )
+    table, used, column = (
+        measure(yard, shares, models, heat),
+        shares > 0,
+        {name: at for at, name in enumerate(yard.coal)},
+    )
     keep = meets_limits(scenario, table) & ~used[:, yard.stock == 0].any(axis=1)
     keep &= table["days_of_cover"] >= 1 if heat else True
     for name in rules.get("exclude", ()):
         keep &= ~used[:, column[name]]
     for name, span in rules.get("shares", {}).items():
-        keep &= abs(100 * shares[:, column[name]] - np.clip(100 * shares[:, column[name]], span.get("min", 0), span.get("max", 100))) < 1e-9
+        keep &= (
+            abs(
+                100 * shares[:, column[name]]
+                - np.clip(100 * shares[:, column[name]], span.get("min", 0), span.get("max", 100))
+            )
+            < 1e-9
+        )
     for pair in rules.get("apart", ()):
         keep &= used[:, [column[name] for name in pair]].sum(axis=1) < 2
     for name, group in rules.get("groups", {}).items():
         members = (yard.group == name).to_numpy()
-        keep &= (group.get("min", 0) <= used[:, members].sum(axis=1)) & (used[:, members].sum(axis=1) <= group.get("max", 9))
+        keep &= (group.get("min", 0) <= used[:, members].sum(axis=1)) & (
+            used[:, members].sum(axis=1) <= group.get("max", 9)
+        )
         weights = shares * (yard.gcv.to_numpy() if group.get("by") == "energy" else 1)
-        keep &= 100 * weights[:, members].sum(axis=1) / weights.sum(axis=1) <= group.get("max_share", 100) + 1e-9
+        keep &= (
+            100 * weights[:, members].sum(axis=1) / weights.sum(axis=1) <= group.get("max_share", 100) + 1e-9
+        )
     if rules.get("feeder_proof"):
         for giver, taker in np.argwhere(1 - np.eye(len(yard))):
             rows = np.flatnonzero(keep & used[:, giver] & used[:, taker])
@@ -170,7 +197,11 @@ def random_scenario(seed, models):
     if sometimes(0.4):
         scenario["heat"] = int(random.integers(20_000, 90_000))
     if sometimes():
-        options = [{"high": {"min": 1, "max": 2}, "low": {"min": 1}}, {"high": {"max_share": 45, "by": "energy"}}, {"high": {"max": 1}}]
+        options = [
+            {"high": {"min": 1, "max": 2}, "low": {"min": 1}},
+            {"high": {"max_share": 45, "by": "energy"}},
+            {"high": {"max": 1}},
+        ]
         blend["groups"] = options[random.integers(3)] if (yard.group == "low").any() else {}
     if sometimes():
         blend["shares"] = {"C03": {"min": 15, "max": 60}, "C00": {"max": 35}}
@@ -181,8 +212,20 @@ def random_scenario(seed, models):
     if sometimes(0.12):
         blend["feeder_proof"] = True
     sample = measure(yard, random.dirichlet(np.full(coals, 0.4), 200), models)
-    for name, side in [("gcv", "min"), ("ash", "max"), ("fe2o3", "max"), ("sox", "max"), ("ht", "min"), ("ht", "max"), ("nox", "max"), ("nox", "min"), ("slagging_index", "max")]:
+    for name, side in [
+        ("gcv", "min"),
+        ("ash", "max"),
+        ("fe2o3", "max"),
+        ("sox", "max"),
+        ("ht", "min"),
+        ("ht", "max"),
+        ("nox", "max"),
+        ("nox", "min"),
+        ("slagging_index", "max"),
+    ]:
         if sometimes(0.45):
             level = random.uniform(0.1, 0.5)
-            scenario["limits"].setdefault(name, {})[side] = float(np.quantile(sample[name], level if side == "min" else 1 - level).round(3))
+            scenario["limits"].setdefault(name, {})[side] = float(
+                np.quantile(sample[name], level if side == "min" else 1 - level).round(3)
+            )
     return scenario, random

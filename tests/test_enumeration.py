@@ -47,7 +47,9 @@ def test_plan_equals_enumeration(seed, models):
     assert plan.value == pytest.approx(table[name][tied][0], rel=1e-8)
     assert plan.cost_per_gj == pytest.approx(table["cost_per_gj"][tied].min(), rel=1e-8)
     assert (abs(shares[tied] - dense(scenario, plan)).max(axis=1) < 1e-9).any()
-    assert plan.stages[0].bound is None or (plan.stages[0].bound - plan.value) * (1 if sense == "minimize" else -1) <= 1e-7 * abs(plan.value)
+    assert plan.stages[0].bound is None or (plan.stages[0].bound - plan.value) * (
+        1 if sense == "minimize" else -1
+    ) <= 1e-7 * abs(plan.value)
 
 
 def non_dominated(points):
@@ -80,7 +82,11 @@ def feasible_scenarios(first, count, models):
     found = []
     for seed in range(first, first + 10 * count):
         scenario, _ = random_scenario(seed, models)
-        if len(found) < count and scenario["blend"]["max_coals"] in (2, 3, 4) and len((answer := allowed_blends(scenario, models))[0]):
+        if (
+            len(found) < count
+            and scenario["blend"]["max_coals"] in (2, 3, 4)
+            and len((answer := allowed_blends(scenario, models))[0])
+        ):
             found.append((scenario, *answer))
     return found
 
@@ -91,7 +97,9 @@ def test_alternatives_are_the_best_of_other_coal_sets(models):
         for row in np.argsort(table["cost_per_gj"]):
             best.setdefault(tuple(shares[row] > 0), table["cost_per_gj"][row])
         plan = coalblend.plan(scenario, alternatives=4)
-        assert [own.cost_per_gj for own in (plan, *plan.alternatives)] == pytest.approx(list(best.values())[:5])
+        assert [own.cost_per_gj for own in (plan, *plan.alternatives)] == pytest.approx(
+            list(best.values())[:5]
+        )
 
 
 def test_a_coal_enters_just_below_its_break_even_price_and_not_just_above(models):
@@ -109,11 +117,19 @@ def test_a_coal_enters_just_below_its_break_even_price_and_not_just_above(models
 def test_the_price_of_each_limit_equals_enumeration_without_it(models):
     priced = 0
     for scenario, _, table in feasible_scenarios(4000, 6, models[2]):
-        prices = {" ".join(price.limit.split()[:2]): price for price in coalblend.plan(scenario, why=True).why.limits}
+        prices = {
+            " ".join(price.limit.split()[:2]): price
+            for price in coalblend.plan(scenario, why=True).why.limits
+        }
         for name, sides in scenario["limits"].items():
             for side in sides:
-                rest = scenario["limits"] | {name: {other: level for other, level in sides.items() if other != side}}
-                gain = table["cost_per_gj"].min() - allowed_blends(scenario | {"limits": rest}, models[2])[1]["cost_per_gj"].min()
+                rest = scenario["limits"] | {
+                    name: {other: level for other, level in sides.items() if other != side}
+                }
+                gain = (
+                    table["cost_per_gj"].min()
+                    - allowed_blends(scenario | {"limits": rest}, models[2])[1]["cost_per_gj"].min()
+                )
                 price = prices.get(f"{name} {side}")
                 assert (price.saving_if_removed if price else 0) == pytest.approx(gain, abs=1e-7)
                 priced += price is not None
@@ -129,15 +145,23 @@ def test_remedies_work_and_are_the_smallest(models):
             continue
         for remedy in [remedy for remedy in plan.remedies if remedy.easings]:
             for shortfall, fits in ((0, True), (2e-4, False)):
-                eased = {**scenario, "limits": {name: dict(sides) for name, sides in scenario["limits"].items()}}
+                eased = {
+                    **scenario,
+                    "limits": {name: dict(sides) for name, sides in scenario["limits"].items()},
+                }
                 for easing in remedy.easings:
-                    level = easing.needed * (1 + shortfall * (1 if easing.side == "min" or easing.name == "heat" else -1))
+                    level = easing.needed * (
+                        1 + shortfall * (1 if easing.side == "min" or easing.name == "heat" else -1)
+                    )
                     if easing.name == "heat":
                         eased["heat"] = level
                     elif easing.name in eased["limits"]:
                         eased["limits"][easing.name][easing.side] = level
                     else:
-                        eased["blend"] = {**eased["blend"], "groups": {"high": {"max_share": level, "by": "energy"}}}
+                        eased["blend"] = {
+                            **eased["blend"],
+                            "groups": {"high": {"max_share": level, "by": "energy"}},
+                        }
                 assert bool(len(allowed_blends(eased, models[0])[0])) == fits
             checked += 1
     assert checked > 10

@@ -108,7 +108,7 @@ def enclose(pack: Pack, quantity: Record, cell: Record, desk: Desk) -> tuple[flo
         store(walk.form, 0, load(walk.unit, 0) * (low + radius))
     else:
         radius = network_form(
-            pack.bank, model, scratch, walk.unit, walk.size, walk.scaled, cell.count, walk.form
+            pack.bank, model, scratch, walk.unit, walk.size, walk.scaled, cell.count, walk.form, np.int64(0)
         )
         low, high, _ = form_range(walk, cell.count)
         radius += ROUNDING * (max(abs(low), abs(high)) + radius)

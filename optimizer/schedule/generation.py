@@ -7,7 +7,6 @@ import numpy as np
 
 from fuels.ratio import Floats
 from optimizer.clock import Effort
-from optimizer.proof import coal_sets
 from optimizer.schedule.horizon import Horizon, Variant
 from optimizer.schedule.master import Aim, Choice, Master
 from optimizer.schedule.pool import Pool
@@ -222,7 +221,7 @@ class Generation:
     def _close(self, effort: Effort) -> list[list[int]] | None:
         """Every blend that a schedule at least as good as the best could use, if they are few enough."""
         if not np.isfinite(self.bound) or any(
-            coal_sets(pool.variant.problem.rules) > LISTABLE_SETS for pool in self.own
+            pool.variant.problem.rules.coal_sets > LISTABLE_SETS for pool in self.own
         ):
             return None
         levels = self.floors + min(max(self.value(self.best) - self.bound, 0), 1e100) / self.heat

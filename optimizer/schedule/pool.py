@@ -8,8 +8,9 @@ from fuels.ratio import Floats, Ints, Ratio
 from optimizer.archive import Archive
 from optimizer.blends import Blends
 from optimizer.clock import Effort
+from optimizer.cuts import rows_for
 from optimizer.evaluator import Evaluator
-from optimizer.linear import limit_rows, narrowed
+from optimizer.linear import narrowed
 from optimizer.neighbours import Neighbours
 from optimizer.problem import Goal, Problem, Quantity
 from optimizer.proof import can_prove, prove
@@ -44,7 +45,7 @@ class Pool:
         self.variant, problem = variant, variant.problem
         self._cost = Quantity("cost", "", variant.cost)
         self.evaluator = Evaluator(problem, [self._cost, *(gas.quantity for gas in variant.gases)])
-        self._rows = limit_rows(problem, 2.0 if problem.rules.steps else 0.0)
+        self._rows = rows_for(problem)
         self._rules = narrowed(problem, self._rows)
         self._neighbours = Neighbours(self._rules, self._rows, np.random.default_rng(seed))
         self.blends = Blends.none().widened(problem.rules.slots)

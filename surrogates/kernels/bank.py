@@ -73,7 +73,7 @@ def scratch_for(bank: Bank, spare_inputs: int = 0) -> Scratch:
     layers = (bank.parts[model["parts"] :][: model["part_count"]] for model in bank.models)
     neurons = max((int(parts["width"].sum()) for parts in layers), default=0)
     return Scratch(
-        aligned((2, 2 * LANES + inputs + neurons, width)),
+        aligned((2, 2 * LANES + 2 * inputs + neurons, width)),
         aligned((4, width)),
         aligned((2, width + 1), np.int64),
         aligned(int(bank.models["words"].max(initial=0)) + LANES, np.int64),

@@ -36,15 +36,22 @@ def predict_points(bank: Bank, scratch: Scratch, points: Floats, values: Floats)
 
 
 @kernel
-def bound_box(bank: Bank, scratch: Scratch, low: Floats, high: Floats, one: Floats) -> tuple[float, float]:
-    """`one` is a 2 by 1 array of ones: the single corner, and room for the form."""
-    model = bank.models[0]
-    for feature in range(model.inputs):
+def bound_trees(bank: Bank, scratch: Scratch, low: Floats, high: Floats) -> tuple[float, float]:
+    for feature in range(len(low)):
         scratch.notes[LOW, feature], scratch.notes[HIGH, feature] = low[feature], high[feature]
-        scratch.rows[0, 0, feature] = (low[feature] + high[feature]) / 2
-        scratch.notes[SLACK, feature] = (high[feature] - low[feature]) / 2
-    if model.kind == TREES:
-        return tree_range(bank, model, scratch)
-    radius = network_form(bank, model, scratch, one[0], np.int64(1), one, np.int64(1), one[1])
-    radius += ROUNDING * (abs(one[1, 0]) + radius)
-    return one[1, 0] - radius, one[1, 0] + radius
+    return tree_range(bank, bank.models[0], scratch)
+
+
+@kernel
+def enclose_boxes(
+    bank: Bank, scratch: Scratch, centres: Floats, axes: Floats, radii: Floats, one: Floats, forms: Floats
+) -> None:
+    """See `Network.enclose`. `one` is a 1 by 1 array that holds one: the single corner."""
+    model, free, single = bank.models[0], len(axes), np.int64(1)
+    for box in range(len(centres)):
+        for feature in range(model.inputs):
+            scratch.rows[0, 0, feature], scratch.notes[SLACK, feature] = centres[box, feature], 0.0
+            for axis in range(free):
+                scratch.rows[0, 1 + axis, feature] = axes[axis, feature] * radii[box, axis]
+        radius = network_form(bank, model, scratch, one[0], single, one, single, forms[box], free)
+        forms[box, free + 1] = radius + ROUNDING * (abs(forms[box, 0]) + radius)

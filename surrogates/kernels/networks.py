@@ -118,13 +118,14 @@ def network_form(
     corners: Floats,
     count: int,
     form: Floats,
+    free: int,
 ) -> float:
-    """Fill `form`, and return a radius, so that `|network - form · u| <= radius` over the corners' hull.
+    """Fill `form`, and return a radius, so that `|network - form · u| <= radius` for every `u` of a region.
 
-    Every corner `u` has `size` variables and `unit · u = 1`. On entry, input j is within
-    `scratch.notes[SLACK, j]` of `scratch.rows[0, :size, j] · u`.
+    `u` is `size` variables in the corners' hull, where `unit · u = 1`, then `free` variables in [-1, 1].
+    On entry, input j is within `scratch.notes[SLACK, j]` of `scratch.rows[0, : size + free, j] · u`.
     """
-    matrix, reals, side, rows = scratch.rows, bank.reals, np.int64(0), size
+    matrix, reals, side, rows = scratch.rows, bank.reals, np.int64(0), size + free
     for layer in range(model.part_count):
         part = bank.parts[model.parts + layer]
         weights = model.reals + part.first
@@ -147,8 +148,8 @@ def network_form(
             _relax(scratch, side, part.width, rows, unit, size, corners, count)
 
     radius = 0.0
-    for row in range(size):
+    for row in range(size + free):
         form[row] = matrix[side, row, 0]
-    for row in range(size, rows):
+    for row in range(size + free, rows):
         radius += abs(matrix[side, row, 0])
     return radius

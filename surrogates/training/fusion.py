@@ -112,7 +112,9 @@ def _suggest(trial: optuna.Trial, rows: int) -> Recipe:
         knee=0.06,
         steps=1500 if rows > 1000 else 800,
         learning_rate=trial.suggest_float("learning_rate", 0.006, 0.015, log=True),
-        weight_decay=trial.suggest_float("weight_decay", *((0.4, 1.2) if rows > 1000 else (0.6, 4.0)), log=True),
+        weight_decay=trial.suggest_float(
+            "weight_decay", *((0.4, 1.2) if rows > 1000 else (0.6, 4.0)), log=True
+        ),
     )
 
 

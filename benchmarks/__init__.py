@@ -1,0 +1,1 @@
+"""Side-by-side measurements, outside the test suite. Run `python -m benchmarks`."""
