@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from coalblend.api.models import Explanation, Predictions, Training, explain, predict, train
     from coalblend.api.planning import evaluate, pareto, plan, schedule, whatif
-    from coalblend.api.plant import check, compare, init, ui
+    from coalblend.api.plant import check, compare, init, save_scenario, ui
     from fuels.errors import InputError
     from scenarios.checkup import Checkup
     from scenarios.comparison import Comparison
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "coalblend.api.models": ("Explanation", "Predictions", "Training", "explain", "predict", "train"),
     "coalblend.api.planning": ("evaluate", "pareto", "plan", "schedule", "whatif"),
-    "coalblend.api.plant": ("check", "compare", "init", "ui"),
+    "coalblend.api.plant": ("check", "compare", "init", "save_scenario", "ui"),
     "fuels.errors": ("InputError",),
     "scenarios.checkup": ("Checkup",),
     "scenarios.comparison": ("Comparison",),
@@ -34,7 +34,7 @@ _HOMES = {
 __all__ = [
     "Checkup", "Comparison", "Evaluation", "Evaluations", "Explanation", "Front", "InputError", "Plan",
     "Predictions", "Schedule", "Training", "WhatIf", "check", "compare", "evaluate", "explain", "init",
-    "pareto", "plan", "predict", "schedule", "train", "ui", "whatif",
+    "pareto", "plan", "predict", "save_scenario", "schedule", "train", "ui", "whatif",
 ]  # fmt: skip
 
 

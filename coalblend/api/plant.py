@@ -1,18 +1,22 @@
 """Starting a plant's folder, checking it, comparing its runs, and opening the workbench."""
 
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from coalblend.api.job import Options, ScenarioLike, document_of
 from fuels.errors import InputError
-from fuels.files import staged
+from fuels.files import staged, write_atomically
 from scenarios.checkup import Checkup, check_up
 from scenarios.document import EXAMPLE, SCENARIO_FILE
+from scenarios.saving import scenario_text
+from scenarios.setup import build
 from scenarios.runs import RESULT, check_unused, load_run
 
 if TYPE_CHECKING:
     from scenarios.comparison import Comparison
+    from scenarios.fronts import Front
 
 
 def init(folder: str | Path) -> Path:
@@ -32,21 +36,42 @@ def init(folder: str | Path) -> Path:
     return folder / SCENARIO_FILE
 
 
-def check(scenario: ScenarioLike = None, **options: Unpack[Options]) -> Checkup:
+def check(scenario: ScenarioLike = None, *, other_cases: bool = True, **options: Unpack[Options]) -> Checkup:
     """How the yard was read, with every problem of the scenario in `errors` and `warnings`."""
     try:
         document = document_of(scenario, options)
     except InputError as error:
         return Checkup(errors=list(error.problems))
-    return check_up(document, options.get("case"))
+    return check_up(document, options.get("case"), other_cases)
 
 
-def compare(*runs: str | Path, out: str | Path | None = None) -> "Comparison":
-    """Saved plans, or saved fronts, against the first."""
-    from scenarios.comparison import compare_runs
+def save_scenario(
+    scenario: ScenarioLike, path: str | Path, *, overwrite: bool = False, **options: Unpack[Options]
+) -> Path:
+    """Write the scenario, with its `case` and `set` applied, as a file that gives the same answers."""
+    path, case = Path(path), options.get("case")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path}: already exists. Choose another name.")
+    document = document_of(scenario, options)
+    build(document, case)
+    write_atomically(path, scenario_text(document, case, path.absolute().parent))
+    return path
 
-    loaded = [load_run(Path(run)) for run in runs]
-    result = compare_runs(loaded)
+
+def compare(*runs: "str | Path | Mapping[str, Front]", out: str | Path | None = None) -> "Comparison":
+    """Saved plans, or saved fronts, against the first. Fronts from `pareto` can be given in one mapping by name."""
+    from scenarios.comparison import Compared, compare_fronts, compare_runs
+
+    loaded = [load_run(Path(run)) for run in runs if not isinstance(run, Mapping)]
+    fronts = [
+        Compared(name=name, front=front)
+        for run in runs
+        if isinstance(run, Mapping)
+        for name, front in run.items()
+    ]
+    if fronts and loaded:
+        raise InputError("Compare either saved runs or fronts in memory, not both.")
+    result = compare_fronts(fronts) if fronts else compare_runs(loaded)
     if out is not None:
         from coalblend.render.reports import write_reports
 

@@ -1,5 +1,7 @@
 """The command line. Each command calls the API function of the same name."""
 
+import atexit
+import gc
 import sys
 
 from coalblend.cli import models, planning, plant  # noqa: F401  (importing them adds their commands)
@@ -7,6 +9,8 @@ from coalblend.cli.shared import app
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # importing the solvers makes many objects and no garbage
+    atexit.register(gc.freeze)  # nor is there any point in collecting them on the way out
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     app(prog_name="coalblend")

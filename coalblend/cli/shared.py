@@ -54,11 +54,10 @@ def options(context: typer.Context) -> dict[str, Any]:
 
 
 def _exit_code(result: Any) -> int:
-    cases = getattr(result, "cases", ())
-    if getattr(result, "errors", None) or any(case.status == "error" for case in cases):
+    if getattr(result, "errors", None):
         return BAD_INPUT
-    if cases:
-        return DONE if result.complete else INTERRUPTED
+    if getattr(result, "interrupted", False):
+        return INTERRUPTED
     return {"infeasible": NO_BLEND, "unknown": NONE_FOUND}.get(getattr(result, "status", ""), DONE)
 
 
@@ -83,13 +82,6 @@ def run(work: Callable[[Any], Any], as_json: bool = False, saved: Path | None = 
         print(result.to_json())
         complain(*(f"Warning: {warning}" for warning in getattr(result, "warnings", ())), tone="warn")
         complain(*(f"Error: {error}" for error in getattr(result, "errors", ())))
-        complain(
-            *(
-                f"Error in '{case.name}': {case.reason}"
-                for case in getattr(result, "cases", ())
-                if case.status == "error"
-            )
-        )
     else:
         from coalblend.views.choose import view_of
 

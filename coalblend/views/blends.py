@@ -227,6 +227,13 @@ def cost_table(blend: Blend) -> Table:
     return Table("Cost breakdown", columns, rows, [*[""] * len(parts), "total"], places=places)  # type: ignore[arg-type, list-item]
 
 
+def simulated_lines(models: dict[str, ModelNote]) -> list[Block]:
+    names = [label(name) for name, note in models.items() if note.simulated]
+    return (
+        [Text(f"The predictions of {' and '.join(names)} come from simulated data.", "warn")] if names else []
+    )
+
+
 def model_lines(models: dict[str, ModelNote]) -> list[Block]:
     rows = [[label(name), note.description, note.data, note.sha256[:12]] for name, note in models.items()]
     table = Table(
@@ -244,11 +251,14 @@ def model_lines(models: dict[str, ModelNote]) -> list[Block]:
     ]
 
 
-def blend_blocks(blend: Blend) -> list[Block]:
-    outside = [
+def outside_lines(blend: Blend) -> list[Block]:
+    return [
         Text(f"Outside {extent}. The prediction and its margin may not hold there.", "warn")
         for extent in blend.outside_region
     ]
+
+
+def blend_blocks(blend: Blend) -> list[Block]:
     risks = [[risk.limit, 100 * risk.chance, 100 * risk.chance_nominal] for risk in blend.risk or ()]
     return [
         order_table(blend),
@@ -257,12 +267,9 @@ def blend_blocks(blend: Blend) -> list[Block]:
         Chart("", lambda palette: share_bars(palette, [""], [blend.shares])),
         limit_table(blend),
         property_line(blend),
-        *outside,
+        *outside_lines(blend),
         *warnings_of(blend.warnings),
-        *(
-            [Text("Some predictions come from models fitted to simulated data.", "warn")]
-            * any(note.simulated for note in blend.models.values())
-        ),
+        *simulated_lines(blend.models),
         PageBreak(),
         *headroom_chart(blend),
         Table(

@@ -284,7 +284,7 @@ def comparison_view(result: "Comparison") -> View:
         ]
     else:
         blocks = _plan_comparison([run.name for run in runs], plans, [run.cost_change for run in runs])
-    for run in runs[1:]:
+    for run in [run for run in runs[1:] if run.inputs is not None]:
         blocks.append(
             change_table(f"Inputs: {run.name} against {runs[0].name}", run.inputs)
             if run.inputs

@@ -1,0 +1,112 @@
+"""The workbench's page."""
+
+from nicegui import ui
+
+import coalblend
+from coalblend.render.page import TEMPLATES
+from coalblend.workbench.desk import Desk
+from coalblend.workbench.inputs import LimitsPanel, YardPanel
+from coalblend.workbench.results import FrontsPanel, ResultPanel
+from coalblend.workbench.session import Session, State
+from coalblend.workbench.sliders import SlidersPanel
+from scenarios.document import BASE
+
+TABS = ("Yard", "Plan", "Try a blend", "Fronts", "Schedule")
+ALTERNATIVES = 3
+
+
+class Workbench:
+    def __init__(self, session: Session) -> None:
+        self.session, self.desk = session, (desk := Desk(session))
+        ui.colors(primary="#0b5c8f")
+        for sheet in ("blocks.css", "workbench.css"):
+            ui.add_css((TEMPLATES / sheet).read_text(encoding="utf-8"))
+        with ui.header().classes("items-center py-0 no-print").style("background: #1c2530"):
+            ui.label("coalblend").classes("text-xl font-semibold")
+            ui.label(session.plant.scenario.name).classes("opacity-70 w-48 truncate")
+            with ui.tabs().props("no-caps") as self.tabs:
+                for name in TABS:
+                    ui.tab(name)
+            ui.space()
+            ui.button("Save scenario", icon="save", on_click=self._ask_name).props("flat no-caps color=white")
+        with (
+            ui.left_drawer(value=True).props("width=360 bordered behavior=desktop").classes("gap-2 no-print")
+        ):
+            with ui.row().classes("w-full no-wrap items-center gap-2"):
+                self.case = (
+                    ui.select([BASE], label="Case", value=BASE, on_change=self._choose_case)
+                    .props("dense outlined options-dense")
+                    .classes("grow")
+                )
+                ui.button("Plan", icon="play_arrow", on_click=self._plan).props(
+                    "no-caps unelevated no-wrap"
+                ).bind_enabled_from(desk, "busy", lambda busy: not busy)
+            self.why = ui.checkbox("Explain why, and list alternatives", value=True).props("dense")
+            LimitsPanel(desk)
+        desk.status_bar()
+        with ui.tab_panels(self.tabs, value=TABS[0], animated=False).classes("w-full"):
+            with ui.tab_panel("Yard"):
+                YardPanel(desk)
+            with ui.tab_panel("Plan"):
+                self.plan = ResultPanel(desk, "plan", "Press Plan.")
+            with ui.tab_panel("Try a blend"):
+                self.sliders = SlidersPanel(desk)
+            with ui.tab_panel("Fronts"):
+                FrontsPanel(desk, self._adopt)
+            with ui.tab_panel("Schedule"):
+                ui.button("Work out the schedule", on_click=lambda: schedule.run(coalblend.schedule)).props(
+                    "no-caps unelevated"
+                ).classes("no-print")
+                schedule = ResultPanel(desk, "schedule", "It follows the scenario's `schedule` section.")
+        desk.after_load.append(
+            lambda: self.case.set_options([BASE, *desk.report.cases], value=session.state.case or BASE)
+        )
+
+    async def open(self) -> None:
+        await self.desk.load()
+
+    async def _choose_case(self) -> None:
+        case = None if self.case.value == BASE else self.case.value
+        if case != self.session.state.case:
+            self.session.state = State(case, self.session.state.edits)
+            await self.desk.load()
+
+    async def _plan(self) -> None:
+        plan = await self.plan.run(
+            coalblend.plan, why=self.why.value, alternatives=ALTERNATIVES * self.why.value
+        )
+        if plan is not None:
+            self.tabs.value = "Plan"
+            if plan.shares:
+                await self.sliders.adopt(plan.shares)
+
+    async def _adopt(self, shares: dict[str, float]) -> None:
+        await self.sliders.adopt(shares)
+        self.tabs.value = "Try a blend"
+
+    def _ask_name(self) -> None:
+        async def save() -> None:
+            try:
+                path = self.session.plant.file(name.value.strip(), (".yaml", ".yml"))
+                if path.exists() and not replace.value:
+                    replace.visible = True
+                    raise coalblend.InputError("That file exists. Choose another name, or tick the box.")
+                await self.session.call(coalblend.save_scenario, path, overwrite=replace.value)
+            except coalblend.InputError as error:
+                name.props |= {"error": True, "error-message": error.problems[0]}
+                name.update()
+                return
+            dialog.close()
+            ui.notify(f"Saved. `coalblend plan {path.name}` gives the same plan.")
+
+        with ui.dialog(value=True) as dialog, ui.card().classes("w-96"):
+            ui.label("Save the case and your edits in the plant's folder")
+            name = (
+                ui.input("File name", value="edited.yaml", on_change=lambda: replace.set_value(False))
+                .props("dense outlined autofocus")
+                .classes("w-full")
+            )
+            replace = ui.checkbox("Replace the existing file").set_visibility(False)
+            with ui.row():
+                ui.button("Save", on_click=save).props("no-caps unelevated")
+                ui.button("Close", on_click=dialog.close).props("no-caps flat")

@@ -1,0 +1,140 @@
+"""Moving shares by hand, with the predictions following."""
+
+from nicegui import ui
+
+import coalblend
+from coalblend.views.blends import (
+    cost_line,
+    evaluation_verdict,
+    limit_table,
+    order_table,
+    outside_lines,
+    property_line,
+    simulated_lines,
+)
+from coalblend.views.blocks import Text, formatted
+from coalblend.views.choose import view_of
+from coalblend.workbench.desk import Desk
+from coalblend.workbench.widgets import downloads, html_of, markup
+
+
+def rebalanced(counts: dict[str, int], coal: str, count: int, steps: int) -> dict[str, int]:
+    """One coal set to `count` steps, with the others sharing the rest in proportion."""
+    others = {name: own for name, own in counts.items() if name != coal}
+    weights = others if any(others.values()) else dict.fromkeys(others, 1)
+    result, running, given = {coal: count if others else steps}, 0, 0
+    for name, weight in weights.items():
+        running += weight
+        result[name] = round((steps - count) * running / sum(weights.values())) - given
+        given += result[name]
+    return {name: result[name] for name in counts}
+
+
+class SlidersPanel:
+    def __init__(self, desk: Desk) -> None:
+        self.desk, self.counts, self.sliders = desk, dict[str, int](), dict[str, tuple[ui.slider, ui.label]]()
+        self.steps, self._running, self._again = 100, False, False
+        self.result: coalblend.Evaluation | None = None
+        self.box = ui.grid(columns="minmax(120px, auto) 1fr 70px").classes(
+            "w-full items-center gap-x-4 gap-y-1 no-print"
+        )
+        with ui.row().classes("items-center no-print"):
+            self.chooser = ui.select([], label="Add a coal", with_input=True, on_change=self._add).props(
+                "dense outlined options-dense"
+            )
+            self.buttons = ui.row()
+        self.figures = markup().classes("result-blend")
+        desk.after_load.append(self._reload)
+        desk.after_edit.append(self.refresh)
+
+    def _reload(self) -> None:
+        report, shares = self.desk.report, self.shares
+        self.chooser.set_options(report.coals, value=None)
+        self._lay_out(shares if set(shares) <= set(report.coals) else {})
+
+    @property
+    def shares(self) -> dict[str, float]:
+        return {coal: 100 * count / self.steps for coal, count in self.counts.items()}
+
+    def _lay_out(self, shares: dict[str, float]) -> None:
+        self.steps = self.desk.report.steps or 1000
+        self.counts, self.sliders = (
+            {coal: round(share * self.steps / 100) for coal, share in shares.items()},
+            {},
+        )
+        if first := next(iter(shares), None):
+            self.counts = rebalanced(self.counts, first, self.counts[first], self.steps)
+        self._before = dict(self.counts)
+        with self.box.clear():
+            for coal, count in self.counts.items():
+                ui.label(coal)
+                slider = ui.slider(min=0, max=self.steps, value=count).style(
+                    f"--q-primary: {self.desk.palette.colour(coal)}"
+                )
+                slider.props["aria-label"] = f"share of {coal}"
+                slider.on_value_change(lambda event, coal=coal: self._moved(coal, int(event.value)))
+                self.sliders[coal] = (
+                    slider,
+                    ui.label(f"{formatted(self.shares[coal])} %").classes("text-right"),
+                )
+        self._moving = ""
+
+    async def adopt(self, shares: dict[str, float]) -> None:
+        self._lay_out(shares)
+        await self.refresh()
+
+    async def _add(self) -> None:
+        if coal := self.chooser.value:
+            self.chooser.value = None
+            await self.adopt(self.shares | {coal: self.shares.get(coal, 0.0)})
+
+    async def _moved(self, coal: str, count: int) -> None:
+        if count == self.counts[coal] or count != self.sliders[coal][0].value:
+            return  # the echo of a slider that followed another
+        if coal != self._moving:  # proportions are taken once a drag, so that rounding does not drift them
+            self._moving, self._before = coal, dict(self.counts)
+        self.counts = rebalanced(self._before, coal, count, self.steps)
+        for name, (slider, text) in self.sliders.items():
+            slider.value, text.text = self.counts[name], f"{formatted(self.shares[name])} %"
+        await self.refresh()
+
+    async def refresh(self) -> None:
+        """Only the newest position is scored; those passed on the way are skipped."""
+        self._again = True
+        if self._running:
+            return
+        self._running = True
+        try:
+            while self._again:
+                self._again = False
+                await self._score()
+        finally:
+            self._running = False
+
+    async def _score(self) -> None:
+        palette, had_result = self.desk.palette, self.result is not None
+        try:
+            self.result = (
+                await self.desk.session.call(coalblend.evaluate, self.shares, without=("risk",))
+                if self.counts
+                else None
+            )
+            message = Text("Add coals, or adopt a blend from the plan or a front.", "note")
+        except coalblend.InputError as error:
+            self.result, message = None, Text(error.problems[0], "bad")
+        if (result := self.result) is None:
+            self.figures.content = html_of([message], palette)
+            self.buttons.clear()
+            return
+        blocks = [
+            evaluation_verdict(result),
+            *cost_line(result),
+            limit_table(result),
+            Text(property_line(result).text, "note"),
+        ]
+        self.figures.content = html_of(
+            [*blocks, *outside_lines(result), *simulated_lines(result.models), order_table(result)], palette
+        )
+        if not had_result:
+            with self.buttons:
+                downloads(lambda: view_of(self.result), palette, "blend")

@@ -1,0 +1,97 @@
+"""Views, downloads and input fields on the page."""
+
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from nicegui import ui
+
+from coalblend.render.page import block_html, page_html
+from coalblend.render.workbook import workbook_bytes
+from coalblend.views.blocks import Block, Chart, PageBreak, Text, View
+from coalblend.views.charts import Palette
+from scenarios.results import to_plain
+
+FieldPath = tuple[str, ...]
+
+
+def html_of(blocks: Sequence[Block], palette: Palette) -> str:
+    return "".join(block_html(block, palette) for block in blocks)
+
+
+def markup(content: str = "") -> ui.html:
+    """For what `html_of` returns, which the templates have escaped."""
+    return ui.html(content, sanitize=False).classes("w-full")
+
+
+def draw(
+    blocks: Sequence[Block], palette: Palette, on_point: Callable[[int, int], Awaitable[None]] | None = None
+) -> None:
+    """`on_point` gets the trace and point clicked on a front."""
+    for block in blocks:
+        if isinstance(block, Chart):
+            with ui.element("section").classes("sheet"):
+                if block.title:
+                    ui.html(
+                        block.title,
+                        sanitize=lambda text: text.replace("&", "&amp;").replace("<", "&lt;"),
+                        tag="h2",
+                    )
+                plot = ui.plotly(to_plain(block.draw(palette))).classes("w-full")
+                note = (
+                    "Hover for the blend. Click a point to adopt it."
+                    if block.picks and on_point
+                    else block.note
+                )
+                markup(html_of([Text(note, "note")], palette))
+            if block.picks and on_point:
+                only_the_place = "(event) => emit(event.points[0].curveNumber, event.points[0].pointIndex)"
+                plot.classes("front").on(
+                    "plotly_click", lambda event: on_point(*event.args), js_handler=only_the_place
+                )
+        elif not isinstance(block, PageBreak) and (content := html_of([block], palette).strip()):
+            markup(content)
+
+
+def downloads(view: Callable[[], View], palette: Palette, name: str) -> None:
+    with ui.row().classes("no-print gap-2"):
+        for label, suffix, content in (
+            ("Download report", "html", lambda: page_html(view(), palette).encode()),
+            ("Download workbook", "xlsx", lambda: workbook_bytes(view())),
+        ):
+            ui.button(label, icon="download").props("outline no-caps dense padding='2px 10px'").on_click(
+                lambda _, content=content, suffix=suffix: ui.download.content(content(), f"{name}.{suffix}")
+            )
+
+
+class Fields:
+    """Text inputs for scenario keys. An error that names a key appears under its field."""
+
+    def __init__(self, on_edit: Callable[[FieldPath, Any], Awaitable[None]]) -> None:
+        self.on_edit, self.inputs = on_edit, dict[str, ui.input]()
+
+    def add(self, path: FieldPath, value: Any, label: str = "", blank: Any = None) -> ui.input:
+        """`blank` is what an emptied field means."""
+        text = "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+        own = ui.input(label or None, value=text).props("dense outlined hide-bottom-space no-error-icon")
+        own.props["aria-label"] = " ".join(path)
+        own.on("change", lambda event: self.on_edit(path, str(event.args).strip() or blank))
+        self.inputs[".".join(path).casefold()] = own
+        return own
+
+    def show(self, errors: Sequence[str]) -> list[str]:
+        """Returns the errors that belong to no field."""
+        self.inputs = {key: own for key, own in self.inputs.items() if not own.is_deleted}
+        placed, rest = dict[str, str](), []
+        for error in errors:
+            named = re.match(r"[^`]*`(.+?)`(?: \(as overridden\))?: (.*)", error)
+            keys = [key for key in self.inputs if named and f"{key}.".startswith(f"{named[1].casefold()}.")]
+            if named and keys:
+                placed.setdefault(next((key for key in keys if self.inputs[key].value), keys[0]), named[2])
+            else:
+                rest.append(error)
+        for key, own in self.inputs.items():
+            if own.props.get("error-message") != placed.get(key):
+                own.props |= {"error": key in placed, "error-message": placed.get(key)}
+                own.update()
+        return rest
