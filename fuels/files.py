@@ -4,6 +4,7 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 import charset_normalizer
@@ -13,7 +14,24 @@ from fuels.errors import InputError
 USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1250", "gb18030", "cp949"]
 
 
+_READABLE: ContextVar[tuple[Path, ...] | None] = ContextVar("readable", default=None)
+
+
+@contextmanager
+def confined_to(*folders: Path) -> Iterator[None]:
+    """Within the block, no file outside these folders can be read, by any path or link."""
+    token = _READABLE.set(tuple(folder.resolve() for folder in folders))
+    try:
+        yield
+    finally:
+        _READABLE.reset(token)
+
+
 def read_bytes(path: Path, most_mb: int) -> bytes:
+    if (folders := _READABLE.get()) and not any(path.resolve().is_relative_to(folder) for folder in folders):
+        raise InputError(
+            f"{path.name}: lies outside the plant's folder, where the workbench does not read. Move it in."
+        )
     try:
         with path.open("rb") as file:
             data = b"" if path.stat().st_size > most_mb << 20 else file.read((most_mb << 20) + 1)
@@ -33,7 +51,9 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> tuple[str, 
             raise InputError(
                 f"{source}: cannot be read as '{encoding}' ({error}). Correct `encoding:`."
             ) from None
-    match = charset_normalizer.from_bytes(data, cp_isolation=USUAL_ENCODINGS).best()
+    # Of the readings that it offers, UTF-8 comes first: other text is almost never valid UTF-8 by chance.
+    matches = charset_normalizer.from_bytes(data, cp_isolation=USUAL_ENCODINGS, threshold=0.6)
+    match = max(matches, key=lambda match: "utf_8" in match.could_be_from_charset, default=None)
     if match is None:
         raise InputError(f"{source}: not readable as text. Save it as UTF-8, or name its `encoding:`.")
     return str(match), match.encoding

@@ -140,6 +140,8 @@ def name_of(text: str) -> str:
     """The name that a limit or a model's input means by `text`."""
     if text.casefold() in COLUMNS:
         return text.casefold()
+    if squeezed(text) == "cost":  # as a header it is the price, but a blend's cost is per GJ
+        return "cost_per_gj"
     heading = understand(text)
     exact = heading.name in COLUMNS and heading.basis in (None, "ar") and not heading.unit.text
     return heading.name if heading.name and exact else "_".join(words(text))

@@ -63,20 +63,25 @@ def _score(row: Sequence[Cell], recognise: Recogniser) -> int:
     return sum(map(recognise, {text_of(cell) for cell in row[:300]} - {""}))
 
 
-def _header(rows: list[list[Cell]], recognise: Recogniser) -> tuple[int, int]:
-    """The score and number of the likeliest header row."""
+def _header(rows: list[list[Cell]], recognise: Recogniser) -> tuple[float, int]:
+    """The score and number of the likeliest header row. Known headers count for it, and values against."""
     filled = list(islice((number for number, row in enumerate(rows) if not _is_empty(row)), HEADER_ROWS))
 
-    def merit(number: int) -> tuple[int, int]:
-        labels = [cell for cell in rows[number][:300] if text_of(cell) and not _is_value(cell)]
-        score = _score(rows[number] if labels else labels or rows[number] * (number == filled[0]), recognise)
-        return score, len(labels) * (score == 0)
+    def merit(number: int) -> tuple[float, int]:
+        cells = [cell for cell in rows[number][:300] if text_of(cell)]
+        values = [
+            cell
+            for cell in cells
+            if _is_value(cell) and not (number == filled[0] and recognise(text_of(cell)))
+        ]
+        score = max(_score(cells, recognise) - 0.75 * len(values), 0)
+        return score, 0 if score else len(cells) - len(values)
 
     best = max(filled, key=merit, default=0)
     return (merit(best)[0], best) if filled else (0, 0)
 
 
-def _oriented(grid: Grid, recognise: Recogniser) -> tuple[int, int, list[list[Cell]], bool]:
+def _oriented(grid: Grid, recognise: Recogniser) -> tuple[float, int, list[list[Cell]], bool]:
     score, header = _header(grid.rows, recognise)
     if len(grid.rows) <= 300:  # a certificate lists properties down a column, and one coal across each
         turned = [list(column) for column in zip_longest(*grid.rows, fillvalue="")]

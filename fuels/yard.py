@@ -98,6 +98,12 @@ def yard_of(sheet: Sheet, problems: Problems, warnings: list[str]) -> Yard:
             problems.append(
                 f"{sheet.place(row)}: duplicate of the name in row {first}. Give each coal its own name."
             )
+    encoding, foreign = sheet.table.grid.encoding, [name for name in names if not name.isascii()]
+    if foreign and encoding.startswith(("cp", "gb")) and not sheet.source.encoding:
+        warnings.append(
+            f"{sheet.name}: is not UTF-8, and was read as {encoding}, which gives the name '{foreign[0]}'. "
+            "If that is wrong, set `encoding:`."
+        )
     if not rows:
         raise InputError(*problems, f"{sheet.name}: no coal has a name. Add a `coal` column.")
     return Yard(sheet, np.array(sorted(rows.values(), key=lambda row: names[row])))

@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 
 from fuels.ratio import Floats, Ints
+from optimizer.kernels.sparse import gather_shares
+
+USUAL_SLOTS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,15 +26,14 @@ class Blends:
 
     @classmethod
     def from_dense(cls, shares: Floats) -> "Blends":
-        """From one column for each coal."""
-        shares = np.atleast_2d(shares)
-        rows, coals = np.nonzero(shares > 0)
-        used = np.bincount(rows, minlength=len(shares))
-        at = rows, np.arange(len(rows)) - (np.cumsum(used) - used)[rows]
-        shape = len(shares), int(used.max(initial=1))
-        blends = cls(np.zeros(shape, np.int64), np.zeros(shape))
-        blends.ids[at], blends.shares[at] = coals, shares[rows, coals]
-        return blends
+        """From one column for each coal, in any unit."""
+        dense, slots = np.atleast_2d(shares).astype(np.float64, copy=False), USUAL_SLOTS
+        while True:
+            blends = cls(np.zeros((len(dense), slots), np.int64), np.zeros((len(dense), slots)))
+            needed = gather_shares(dense, blends.ids, blends.shares)
+            if needed <= slots:
+                return blends
+            slots = needed
 
     @classmethod
     def joined(cls, parts: Sequence["Blends"]) -> "Blends":

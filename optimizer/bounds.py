@@ -4,12 +4,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from pyomo.core import Binary, ConcreteModel, ConstraintList, NonNegativeIntegers, NonNegativeReals, Var
 
 from fuels.ratio import Floats, Ratio
 from optimizer.clock import Effort
-from optimizer.highs import Solver, dot
+from optimizer.highs import Solver
 from optimizer.linear import cover_limits
+from optimizer.modelling import (
+    Binary,
+    ConcreteModel,
+    ConstraintList,
+    NonNegativeIntegers,
+    NonNegativeReals,
+    Var,
+    dot,
+)
 from optimizer.problem import Problem, Rules
 
 MAX_ROUNDS = 30
@@ -48,7 +56,7 @@ def _model(problem: Problem, rules: Rules, rows: Floats, whole: bool) -> Any:
     for (draw, heat), supplied in zip(covers, model.heat.values(), strict=True):
         model.rules.add(dot([*heat, -1], [*amounts, supplied]) == 0)
         for coal in np.flatnonzero(draw > heat.min()):
-            model.piles.add(dot([draw[coal], -1], [amounts[coal], supplied]) <= 0)
+            model.piles.add(dot([1, -1 / draw[coal]], [amounts[coal], supplied]) <= 0)
 
     if whole:
         model.used = Var(coals, domain=Binary)
@@ -122,8 +130,8 @@ def _penalty(problem: Problem, rows: Floats, row_duals: Floats, pile_duals: Floa
     for draw, heat in cover_limits(problem):
         piles = np.flatnonzero(draw > heat.min())
         own, pile_duals = pile_duals[: len(piles)], pile_duals[len(piles) :]
-        penalty[piles] += own * draw[piles] * (1 - 1e-8)
-        penalty -= own.sum() * heat
+        penalty[piles] += own * (1 - 1e-8)
+        penalty -= (own / draw[piles]).sum() * heat
     return penalty
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from fuels.ratio import Flags, Floats
 from optimizer.blends import Blends
 from optimizer.gauge import Gauge
+from optimizer.kernels.rules import FIRST_PICK, check_rules
 from optimizer.problem import TOLERANCE, Problem, Quantity, Rules
 
 CONTINUOUS_STEP = 0.01  # a feeder's error where shares have no steps
@@ -53,13 +54,16 @@ class Evaluator:
             for number, goal in enumerate(goals)
             if goal.quantity.lignitic
         ]
+        self._spans = np.column_stack([problem.rules.low - TOLERANCE, problem.rules.high + TOLERANCE])
         self._ceilings = np.array([limit.ceiling for limit in problem.limits])
         self._tolerances = np.array([limit.tolerance for limit in problem.limits])
 
     def _measure(self, blends: Blends) -> tuple[Floats, Floats, Floats]:
         """Quantities; objectives then cost; and slack."""
         values = self._gauge(blends)
-        goals = values[:, self._columns] * self._gain + self._shift
+        goals = values.T[self._columns].T
+        goals *= self._gain
+        goals += self._shift
         for number, column, extra in self._by_ash_type:
             goals[:, number] += extra * (values[:, column] > 0)
         split = len(self.problem.objectives) + 1
@@ -92,16 +96,9 @@ class Evaluator:
         return np.minimum(slack, self._nudged_slack(blends)) if self.problem.rules.feeder_proof else slack
 
     def _broken_rules(self, blends: Blends) -> Flags:
-        rules = self.problem.rules
-        # Slots run down the first axis, which NumPy reduces far faster than a short last one.
-        ids, shares = np.ascontiguousarray(blends.ids.T), np.ascontiguousarray(blends.shares.T)
-        used = shares > 0
-        weights, caps = rules.pick_table
-        broken = np.zeros((5 + len(caps), len(blends)), bool)
-        broken[0] = used.sum(axis=0) > rules.max_coals
-        broken[1] = (used & (shares < rules.low[ids] - TOLERANCE)).any(axis=0)
-        broken[2] = (shares > rules.high[ids] + TOLERANCE).any(axis=0)
-        if rules.steps:
-            broken[3] = (abs(shares * rules.steps - np.rint(shares * rules.steps)) > 1e-6).any(axis=0)
-        broken[4:-1] = ((weights[ids] * used[:, :, None]).sum(axis=0) > caps).T
+        """The last rule, on feeder error, is left to the caller."""
+        rules, (picks, caps) = self.problem.rules, self.problem.rules.pick_table
+        broken = np.zeros((FIRST_PICK + len(caps) + 1, len(blends)), bool)
+        ids, shares = np.ascontiguousarray(blends.ids), np.ascontiguousarray(blends.shares)
+        check_rules(ids, shares, self._spans, rules.steps or 0, rules.max_coals, picks, caps, broken)
         return broken.T

@@ -66,19 +66,19 @@ class Gauge:
                 compiled[column] = Quantity("", "", quantity.offset)
                 compiled += [Quantity("", "", ratio) for ratio in parts]
         self._pack = pack_of(compiled, coals)
-        self._scratch = scratch_for(self._pack.bank)
+        self._scratch, self._ratios = scratch_for(self._pack.bank), aligned((BATCH, self._pack.tops.shape[1]))
 
     def __call__(self, blends: Blends) -> Floats:
         pack = self._pack
         ids, shares = np.ascontiguousarray(blends.ids), np.ascontiguousarray(blends.shares)
-        values = np.empty((len(ids), len(pack.quantities)))
+        values = np.empty((len(pack.quantities), len(ids)))  # NumPy is far quicker along the long axis
         threads = min(cores(), len(ids) // ROWS_FOR_A_THREAD) if len(ids) > ROWS_FOR_A_THREAD else 1
 
         def run(thread: int) -> None:
             rows = slice(thread * len(ids) // threads, (thread + 1) * len(ids) // threads)
             scratch = scratch_for(pack.bank) if thread else self._scratch
-            ratios = np.zeros((BATCH + 1, max(pack.tops.shape[1], BATCH)))
-            measure_blends(pack, scratch, ratios, ids[rows], shares[rows], values[rows])
+            ratios = aligned(self._ratios.shape) if thread else self._ratios
+            measure_blends(pack, scratch, ratios, ids[rows], shares[rows], values, rows.start)
 
         if threads == 1:
             run(0)
@@ -86,5 +86,5 @@ class Gauge:
             with ThreadPoolExecutor(threads) as pool:
                 list(pool.map(run, range(threads)))
         for column, model, first, count in self._black_boxes:
-            values[:, column] += values[:, first] * model.predict(values[:, first + 1 : first + count])
-        return values[:, : self.count]
+            values[column] += values[first] * model.predict(values[first + 1 : first + count].T)
+        return values[: self.count].T

@@ -10,17 +10,11 @@ from typing import Any
 
 import highspy
 import numpy as np
-from pyomo.core import Constraint, Var
-from pyomo.core.expr.numeric_expr import LinearExpression, MonomialTermExpression
-from pyomo.repn.standard_repn import generate_standard_repn
 
+from fuels.errors import InputError
 from fuels.ratio import Floats
 from optimizer.clock import Effort
-
-
-def dot(weights: Iterable[float], variables: Iterable[Any]) -> Any:
-    pairs = zip(weights, variables, strict=True)
-    return LinearExpression([MonomialTermExpression((float(w), variable)) for w, variable in pairs if w])
+from optimizer.modelling import Constraint, Var, generate_standard_repn
 
 
 @dataclass(frozen=True)
@@ -52,7 +46,11 @@ class Solver:
         starts = np.cumsum([0, *(len(term.linear_vars) for term in terms)], dtype=np.int32)
         columns = self.columns(variable for term in terms for variable in term.linear_vars)
         weights = np.array([weight for term in terms for weight in term.linear_coefs], float)
-        self.highs.addRows(len(terms), low, high, len(columns), starts[:-1], columns, weights)
+        status = self.highs.addRows(len(terms), low, high, len(columns), starts[:-1], columns, weights)
+        if status == highspy.HighsStatus.kError:
+            raise InputError(
+                "Some amounts are too large to solve with. Check the units of heat, stock and prices."
+            )
 
     @staticmethod
     def _limits(items: Sequence[Any]) -> Floats:

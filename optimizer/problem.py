@@ -105,6 +105,10 @@ class Pick:
     most: float
 
 
+def _subsets(coals: int, most: int) -> int:
+    return min(sum(math.comb(coals, size + 1) for size in range(min(most, 20))), 10**18)
+
+
 @dataclass(frozen=True, eq=False)
 class Rules:
     """`low` and `high` are each coal's share if it is used, as fractions; `steps` is None if continuous."""
@@ -137,9 +141,13 @@ class Rules:
 
     @cached_property
     def coal_sets(self) -> int:
-        return min(
-            sum(math.comb(int(self.usable.sum()), size + 1) for size in range(min(self.slots, 20))), 10**18
-        )
+        """A measure of the problem's size."""
+        return _subsets(int(self.usable.sum()), self.slots)
+
+    @cached_property
+    def open_coal_sets(self) -> int:
+        """Those that hold every forced coal."""
+        return _subsets(int((self.usable & ~self.forced).sum()), self.slots - int(self.forced.sum()))
 
     @cached_property
     def pick_table(self) -> tuple[Floats, Floats]:

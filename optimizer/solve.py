@@ -20,6 +20,7 @@ from optimizer.linear import is_linear, narrowed
 from optimizer.problem import Goal, Problem
 from optimizer.proof import can_prove, prove
 from optimizer.search import Budget, Search
+from optimizer.slabs import FEWEST_SETS, prove_in_slabs, suits_slabs
 from optimizer.startup import load_kernels
 from surrogates.models import Boundable
 
@@ -64,7 +65,7 @@ class _Run:
         self.rules = narrowed(problem, self.rows)
         self.single = len(problem.objectives) == 1
         self.proving = effort.method != "search" and can_prove(problem)
-        self.sets = self.rules.coal_sets
+        self.sets = self.rules.open_coal_sets
         self.bound, self.penalty = _model_bound(problem.objectives[0]), None
         self.impossible = self.complete = False
         self.stages: list[Stage] = []
@@ -120,6 +121,8 @@ class _Run:
             if not self.proving:
                 patience = 40 + 6 * min(len(problem.coals), 60)
                 budget = Budget(trials=3000 if self.single else 300, patience=patience, batch=768, stalls=5)
+            elif not self.single and problem.rules.coal_sets >= FEWEST_SETS:
+                effort, budget = effort.part(0.25), Budget(trials=30, patience=30, batch=512, stalls=3)
             elif self.sets > QUICK_SETS:
                 effort, budget = (
                     effort.part(0.25),
@@ -138,7 +141,10 @@ class _Run:
         if self.closed:
             effort = replace(effort, time_limit=TIE_BREAK_SECONDS).started()
         with self.stage("proof") as work:
-            proof = prove(self.archive, self.rules, self.rows, self.penalty, effort)
+            if suits_slabs(self.problem) and len(self.archive):
+                proof = prove_in_slabs(self.archive, effort)
+            else:
+                proof = prove(self.archive, self.rules, self.rows, self.penalty, effort)
             self.complete = proof.complete
             work.append(f"{proof.sets:,} coal sets and {proof.cells:,} cells")
             work += [] if proof.complete else ["not finished"]

@@ -1,11 +1,18 @@
 """How a scenario's yard was read, and every problem with it."""
 
+import json
 from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
 
 from fuels.errors import Problems
 from fuels.properties import COLUMNS
 from fuels.sheet import Reading, Sheet
 from fuels.units import shown
+from fuels.yard import Yard, yard_of
+from scenarios.adjustments import adjusted
+from scenarios.catalog import COSTS
 from scenarios.document import Document
 from scenarios.results import Result
 from scenarios.setup import build
@@ -37,9 +44,11 @@ class Checkup(Result):
     not_on_offer: list[str] = field(default_factory=list)
     columns: list[ColumnReport] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
-    values: dict[str, list[float]] = field(
-        default_factory=dict
-    )  # standard units, as received, in the order of `coals`
+    values: dict[str, list[float]] = field(default_factory=dict)  # as planned with, in the order of `coals`
+    units: dict[str, str] = field(default_factory=dict)  # of everything that can carry a limit
+    steps: int | None = 100
+    cases: list[str] = field(default_factory=list)
+    settings: dict[str, Any] = field(default_factory=dict)  # the scenario's keys, with the case applied
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -57,39 +66,55 @@ def _column(sheet: Sheet, reading: Reading) -> ColumnReport:
     )
 
 
-def check_up(document: Document, case: str | None) -> Checkup:
-    report, errors = Checkup(), Problems()
+def _add_sheet(report: Checkup, sheet: Sheet, errors: Problems) -> None:
+    grid = sheet.table.grid
+    report.source, report.encoding, report.separator = grid.source, grid.encoding, grid.separator
+    report.rows, report.skipped = len(sheet), sheet.table.skipped
+    report.columns = [_column(sheet, reading) for reading in sheet.readings]
+    faults = [fault for name in sheet.values for fault in sheet.lacking(name, sheet.faults[name])]
+    report.warnings = [*sheet.warnings, *(fault for fault in faults if fault not in errors)]
+
+
+def _add_coals(report: Checkup, yard: Yard) -> None:
+    yard = Yard(yard.sheet, np.sort(yard.rows))
+    report.coals, report.values = (
+        list(yard.names),
+        {name: yard.column(name).tolist() for name in yard.sheet.values},
+    )
+    report.units = {name: yard.unit(name) for name in yard.properties if name != "price"}
+
+
+def check_up(document: Document, case: str | None, other_cases: bool) -> Checkup:
+    report, errors, setup = Checkup(cases=list(document.cases)), Problems(), None
     with errors.catching():
-        setup = build(
-            document,
-            case,
-            keep_empty=bool(document.layered(case).get("schedule")) and "heat" not in document.layered(case),
-        )
-        report.not_on_offer = [name for name in setup.whole.names if name not in setup.problem.coals]
-        report.warnings = list(setup.warnings)
-    for other in document.cases if not errors else ():
+        setup = build(document, case)
+    for other in document.cases if other_cases and not errors else ():
         with errors.catching():
             build(document, other)
     report.errors = list(dict.fromkeys(errors))
     with Problems().catching():  # anything raised here is already among the errors
-        sheet = document.sheet(
-            validated(document.layered(case), document.where, Problems())[0].coals, named_rows=True
+        report.settings = json.loads(
+            json.dumps(data := document.layered(case), default=lambda value: type(value).__name__)
         )
-        grid = sheet.table.grid
-        report.source, report.encoding, report.separator, report.rows = (
-            grid.source,
-            grid.encoding,
-            grid.separator,
-            len(sheet),
+        scenario, _ = validated(data, document.where, Problems())
+        sheet, report.steps = document.sheet(scenario.coals, named_rows=True), scenario.blend.steps
+        _add_sheet(report, sheet, errors)
+        _add_coals(report, adjusted(yard_of(sheet, Problems(), []), scenario, document.where, Problems()))
+    if setup:
+        catalog = setup.catalog
+        report.not_on_offer = [name for name in setup.whole.names if name not in setup.problem.coals]
+        report.warnings = list(
+            dict.fromkeys(
+                [
+                    *report.warnings,
+                    *(text for text in setup.warnings if not text.startswith(tuple(report.warnings))),
+                ]
+            )
         )
-        report.coals, report.skipped = sheet.texts("coal"), sheet.table.skipped
-        report.columns = [_column(sheet, reading) for reading in sheet.readings]
-        report.values = {name: values.tolist() for name, values in sheet.values.items()}
-        unused = [
-            fault
-            for name in sheet.values
-            for fault in sheet.lacking(name, sheet.faults[name])
-            if fault not in errors
-        ]
-        report.warnings = list(dict.fromkeys([*sheet.warnings, *report.warnings, *unused]))
+        names = (*COSTS, *catalog.models, *catalog.properties)
+        report.units = {
+            name: catalog[name].unit
+            for name in names
+            if catalog[name].needs <= report.values.keys() and name != "price"
+        }
     return report

@@ -34,8 +34,8 @@ class Compared:
     """One run, with its changes from the first."""
 
     name: str
-    created: str
-    inputs: list[Change]
+    created: str | None = optional()
+    inputs: list[Change] | None = optional()
     plan: Plan | None = optional()
     shares: list[Change] | None = optional()
     cost_change: float | None = optional()

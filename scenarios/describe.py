@@ -12,6 +12,7 @@ from fuels.properties import EMISSIONS
 from fuels.ratio import Flags, Floats
 from optimizer.blends import Blends
 from optimizer.evaluator import Evaluator, rule_names
+from optimizer.gauge import Gauge
 from optimizer.problem import Limit, Quantity
 from scenarios.catalog import COSTS
 from scenarios.results import Evaluation, LimitCheck, ModelNote, Prediction, Result
@@ -79,7 +80,10 @@ class Evaluations(Sequence[Evaluation], Result):
             name for name in (*COSTS, *catalog.properties, *catalog.models) if catalog[name].needs <= present
         ]
         self._reported = {name: catalog[name] for name in known}
-        self._evaluator = Evaluator(setup.problem, list(self._reported.values()))
+        # Other properties are measured only when asked for, which matters for a million blends.
+        limited = {limit.quantity for limit in setup.problem.limits}
+        self._main = [name for name in known if name in (*COSTS, *catalog.models) or catalog[name] in limited]
+        self._evaluator = Evaluator(setup.problem, [catalog[name] for name in self._main])
         self._scores = self._evaluator(blends)
 
     def __len__(self) -> int:
@@ -114,15 +118,17 @@ class Evaluations(Sequence[Evaluation], Result):
     def to_dict(self) -> Any:
         return [evaluation.to_dict() for evaluation in self]
 
-    def to_frame(self) -> Any:
-        """A pandas DataFrame: costs, properties and predictions, then `feasible`."""
+    def to_frame(self, every_property: bool = False) -> Any:
+        """A pandas DataFrame of costs, predictions and the properties with limits, then `feasible`."""
         import pandas as pd
 
-        frame = pd.DataFrame(
-            self._scores.values[:, : len(self._reported)], self.names, list(self._reported), copy=False
-        )
-        frame["feasible"] = self._scores.feasible
-        return frame
+        names = list(self._reported) if every_property else self._main
+        table = self._values if every_property else self._scores.values[:, : len(names)]
+        return pd.DataFrame(table, self.names, names, copy=False).assign(feasible=self._scores.feasible)
+
+    @cached_property
+    def _values(self) -> Floats:
+        return Gauge(list(self._reported.values()), len(self.setup.problem.coals))(self.blends)
 
     @cached_property
     def _rule_names(self) -> list[str]:
@@ -163,7 +169,7 @@ class Evaluations(Sequence[Evaluation], Result):
     def fields(self, row: int, context: bool = True, heat: float | None = None) -> dict[str, Any]:
         """The fields of `Blend`. Without `context`, none that is the same for every blend."""
         catalog, (regions, extras, inside) = self.setup.catalog, self._extras
-        values = dict(zip(self._reported, self._scores.values[row].tolist(), strict=False))
+        values = dict(zip(self._reported, self._values[row].tolist(), strict=True))
         values = {name: value for name, value in values.items() if math.isfinite(value)}
         shares, (lignitic, *cost_parts) = named_shares(self.setup, self.blends[row]), extras[row].tolist()
         predictions = {}

@@ -27,7 +27,7 @@ def score(document: Document, case: str | None, listed: BlendList) -> Evaluation
     for name in listed.coals:
         setup.whole.index(name)
     numbers = np.array([setup.catalog.yard.find(name) or 0 for name in listed.coals])
-    shares = blends.shares / (blends.shares @ np.ones(blends.shares.shape[1]))[:, None]
+    shares = blends.shares
     if parts := setup.scenario.blend.parts:  # 16.67 and 83.33 mean one bunker and five
         whole = np.rint(shares * parts) / parts
         shares = np.where((abs(shares - whole) < 6e-4).all(axis=1, keepdims=True), whole, shares)

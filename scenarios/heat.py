@@ -34,6 +34,6 @@ def heat_of(spec: HeatSpec) -> float:
     amount, unit = parse_measure(spec.amount)
     if amount < 0:
         raise InputError("cannot be negative.")
-    if spec.heat_rate is not None and not unit.text:
+    if spec.heat_rate is not None and amount and not unit.text:
         raise InputError("has a `heat_rate`, so say the unit of the amount, such as 12000 MWh.")
     return in_gj(amount, unit.text, spec.heat_rate)

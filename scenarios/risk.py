@@ -23,7 +23,7 @@ def _drawn_yard(
     assert setup.scenario.risk
     assayed = setup.catalog.yard.only(np.tile(coals, samples))
     values = {name: assayed.column(name) for name in assayed.sheet.values}
-    for name, spread in sorted(setup.scenario.risk.spread.items()):
+    for name, spread in sorted(item for item in setup.scenario.risk.spread.items() if item[0] in values):
         size, unit = parse_measure(spread)
         deviation = (
             values[name] * size / 100 if unit.text == "%" else convert(size, unit.text, assayed.unit(name))

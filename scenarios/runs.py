@@ -16,9 +16,10 @@ from fuels.grid import is_frame
 from fuels.yard import Yard
 from optimizer.clock import Effort
 from scenarios.document import SCENARIO_FILE, Document
-from scenarios.layers import BUILT_IN_MODELS, Layer, nested, normalised
+from scenarios.layers import Layer
 from scenarios.predictors import DEFAULT_MODELS
 from scenarios.results import Result
+from scenarios.saving import relocated, variations
 from scenarios.yaml_text import dump_yaml
 from surrogates.store import ARRAYS, CARD, model_folder
 
@@ -76,52 +77,19 @@ class _Packer:
                     shutil.copyfile(original / name, target / name)
         return self.names[key]
 
-    def packed(self, data: Any, parents: tuple[str, ...] = ()) -> Any:
-        if isinstance(data, list):
-            return [self.packed(item, parents) for item in data]
-        if not isinstance(data, dict):
-            return f"Python function {getattr(data, '__name__', '')}" if callable(data) else data
-        is_model, result = parents[-2:-1] == ("models",), {}
-        for key, value in data.items():
-            if key == "file" and (isinstance(value, str) or is_frame(value)):
-                result[key] = self.copy(value, "models" if is_model else "inputs")
-                result |= {"decimal": "."} if is_frame(value) else {}
-            elif key == "use" and is_model and isinstance(value, str) and value not in BUILT_IN_MODELS:
-                result[key] = self.copy(
-                    value if Path(value).is_absolute() else str(model_folder(value)), "models"
-                )
-            else:
-                result[key] = self.packed(value, (*parents, key))
-        return result
+    def __call__(self, source: Any, is_model: bool) -> str:
+        shipped = isinstance(source, str) and not Path(source).is_absolute()
+        return self.copy(str(model_folder(source)) if shipped else source, "models" if is_model else "inputs")
 
 
-def _resolved(document: Document, case: str | None, effort: Effort, with_cases: bool) -> Layer:
+def _pinned(data: Layer, effort: Effort) -> Layer:
     """Default models are named too, so that the run keeps the ones that it used."""
-    data = document.layered(case)
     models = dict(data.get("models") or {})
     for name, default in DEFAULT_MODELS.items():
         if not {"use", "file", "function"} & set(models.get(name) or {}):
             models[name] = {"use": default, **(models.get(name) or {})}
-    data |= {
-        "models": models,
-        "solver": {"time_limit": effort.time_limit, "seed": effort.seed, "method": effort.method},
-    }
-    if with_cases and document.cases and case is None:
-        data["cases"] = {name: document.overrides(name) for name in document.cases}
-    return data
-
-
-def _swept(document: Document, packer: _Packer) -> dict[str, list[Any]]:
-    """The sweep, with any file among its values copied too."""
-
-    def packed(key: str, value: Any) -> Any:
-        layer = packer.packed(normalised(nested(key, value), document.folder))
-        shape = nested(key, None)
-        while isinstance(shape, dict):
-            layer, shape = next(iter(layer.values())), next(iter(shape.values()))
-        return layer
-
-    return {key: [packed(key, value) for value in values] for key, values in document.sweep.items()}
+    solver = {"time_limit": effort.time_limit, "seed": effort.seed, "method": effort.method}
+    return data | {"models": models, "solver": solver}
 
 
 def yard_values(yard: Yard) -> dict[str, dict[str, float]]:
@@ -146,10 +114,10 @@ def save_run(
     check_unused(folder)
     with staged(folder) as draft:
         draft.mkdir()
-        packer = _Packer(draft)
-        scenario = packer.packed(_resolved(document, case, effort, command == "whatif"))
-        if command == "whatif" and document.sweep:
-            scenario["sweep"] = _swept(document, packer)
+        data = _pinned(document.layered(case), effort)
+        scenario = relocated(
+            data | (variations(document, case) if command == "whatif" else {}), _Packer(draft)
+        )
         files = sorted(path for path in draft.rglob("*") if path.is_file())
         record = {
             "format_version": FORMAT_VERSION,

@@ -8,7 +8,7 @@ import numpy as np
 
 from fuels.errors import InputError, Problems
 from fuels.headings import name_of
-from fuels.properties import FUSION_TEMPERATURES
+from fuels.properties import FUSION_TEMPERATURES, PROPERTIES
 from fuels.ratio import Ratio
 from fuels.units import parse_measure
 from fuels.yard import Yard, yard_of
@@ -82,7 +82,7 @@ def _objectives(scenario: Scenario, front: bool) -> list[tuple[Key, str, float]]
     chosen = []
     for text in scenario.objectives:
         side, _, name = text.strip().rpartition(":")
-        name = {"cost": COSTS[0], "cover": COVER}.get(name_of(name), name_of(name))
+        name = {"cover": COVER}.get(name_of(name), name_of(name))
         if side.lower() not in ("", "min", "max"):
             raise InputError(f"'{text}' is not an objective. Write a name, or min:NAME or max:NAME.")
         chosen.append(
@@ -208,7 +208,7 @@ def build(
         with problems.catching(where(("limits" if name in scenario.limits else "models", name))):
             catalog[name]
     for name, spread in scenario.risk.spread.items() if scenario.risk else ():
-        if name not in yard.properties or parse_measure(spread)[0] < 0:
+        if name not in (*yard.properties, *PROPERTIES) or parse_measure(spread)[0] < 0:
             problems.append(
                 f"{where(('risk', 'spread', name))}: must be a property of the yard, with a spread of zero or more."
             )
@@ -219,6 +219,11 @@ def build(
         warnings.append(
             f"{whole.sheet.name}: no stock is given for {unknown}, which is taken to be on offer."
         )
+    for name, faults in whole.sheet.faults.items():
+        rows = [row for row in yard.rows if row in faults and name in PROPERTIES]
+        warnings += [
+            f"{text} This plan does not use it." for text in whole.sheet.lacking(name, rows[:3]) if rows
+        ]
     rules = replace(rules, high=rules.high * offered[chosen])
     problem = Problem(yard.names, rules, tuple(limits), tuple(goals), builder.tie_break())
     return Setup(data, scenario, whole, catalog, problem, tuple(warnings))

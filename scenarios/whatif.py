@@ -45,6 +45,14 @@ class WhatIf(Result):
     resumed: int = 0
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def interrupted(self) -> bool:
+        return not self.complete
+
+    @property
+    def errors(self) -> list[str]:
+        return [f"Case '{case.name}': {case.reason}" for case in self.cases if case.status == "error"]
+
     def __getitem__(self, name: str) -> Case:
         return {case.name: case for case in self.cases}[name]
 
@@ -55,15 +63,15 @@ class Journal:
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
 
-    def path(self, setup: Setup, effort: Effort) -> Path | None:
+    def path(self, name: str, setup: Setup, effort: Effort) -> Path | None:
         if self.folder is None or setup.problem.has_black_box:
             return None
         yard = setup.whole
         inputs = [
             json.dumps(setup.data, default=lambda value: type(value).__name__),
-            repr((effort.time_limit, effort.seed, effort.method, yard.names, yard.texts("group"))),
+            repr((name, effort.time_limit, effort.seed, effort.method, yard.names, yard.texts("group"))),
             *(predictor.sha256 for _, predictor in setup.catalog.models.values() if predictor),
-            *(name + yard.column(name).tobytes().hex() for name in yard.sheet.values),
+            *(own + yard.column(own).tobytes().hex() for own in yard.sheet.values),
         ]
         return self.folder / f"{hashlib.sha256(' '.join(inputs).encode()).hexdigest()}.json"
 
@@ -127,13 +135,13 @@ def run_cases(
     with _executor(scheduler, workers) as pool:
         while (waiting or running) and not effort.cancel.is_set():
             while waiting and len(running) < (QUEUED_TASKS if scheduler else 2 * workers):
-                number, (_, case, _, layer) = waiting.pop()
+                number, (name, case, _, layer) = waiting.pop()
                 try:
                     setup = build(document, case, layer) if number else first
                 except InputError as error:
                     plans[number] = _failed(error)
                     continue
-                path = notes.path(setup, effort)
+                path = notes.path(name, setup, effort)
                 if known := notes.recall(path):
                     plans[number], resumed = known, resumed + 1
                 elif scheduler:

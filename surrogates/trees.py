@@ -9,12 +9,21 @@ from numpy.typing import NDArray
 from fuels.errors import InputError
 from fuels.ratio import Floats, Ints
 from surrogates.kernels.bank import MODEL, PART, TREES, Packed, scratch_for
-from surrogates.kernels.jit import padded
+from surrogates.kernels.jit import in_lanes, padded
 from surrogates.kernels.lanes import LANES
 from surrogates.kernels.models import bound_trees
+from surrogates.kernels.trees import RUN
 from surrogates.models import Boundable
 
 MAX_TABLE_BYTES = 1 << 30
+
+
+def _in_runs(cuts: Floats) -> Floats:
+    """The layout that the kernels search. NaN fills the gaps, since it is below no value."""
+    runs = np.full(padded(len(cuts) + 1, RUN), np.nan)
+    runs[: len(cuts)] = cuts
+    ends = in_lanes(runs[RUN - 1 :: RUN], np.nan)
+    return np.concatenate([np.full(LANES, len(ends)), ends, runs])
 
 
 @dataclass(eq=False)
@@ -103,7 +112,7 @@ class TreeEnsemble(Boundable):
         slot = 64 * starts[tree] + np.arange(len(tree)) - (np.cumsum(leaves) - leaves)[tree]
         word, bit = slot // 64, np.left_shift(1, slot % 64)
 
-        reals, bits = [np.zeros(64 * words + 1)], [np.resize(starts, padded(len(starts), LANES))]
+        reals, bits = [np.zeros(64 * words + LANES)], [np.resize(starts, padded(len(starts), LANES))]
         reals[0][slot] = value
         parts = np.zeros(self.inputs, PART)
         for feature, values in enumerate(cuts):
@@ -113,7 +122,7 @@ class TreeEnsemble(Boundable):
             started = np.bitwise_or.accumulate(started)
             not_ended = np.bitwise_or.accumulate(not_ended[::-1])[::-1]
             parts[feature] = len(values) + 1, 0, sum(map(len, reals)), sum(map(len, bits))
-            reals.append(values)
+            reals.append(_in_runs(values))
             bits += [started.ravel(), not_ended.ravel(), (started & not_ended).ravel()]
         header = np.array([(TREES, self.inputs, 0, 0, 0, self.inputs, words, len(leaves), self.base)], MODEL)
         return Packed(header, parts, np.concatenate(reals), np.concatenate(bits))

@@ -165,3 +165,19 @@ def test_remedies_work_and_are_the_smallest(models):
                 assert bool(len(allowed_blends(eased, models[0])[0])) == fits
             checked += 1
     assert checked > 10
+
+
+@pytest.mark.parametrize("seed", range(6000, 6016))
+def test_a_front_proven_in_slabs_equals_enumeration(seed, models, monkeypatch):
+    monkeypatch.setattr("optimizer.solve.suits_slabs", lambda problem: len(problem.objectives) == 2)
+    scenario, _ = random_scenario(seed, models[0])
+    names = [["cost_per_gj", "nox"], ["ht", "cost_per_gj"], ["sox", "ash"]][seed % 3]
+    signs = [SIGNS[name] for name in names]
+    table = allowed_blends(scenario, models[0])[1]
+    front = coalblend.pareto(scenario, names)
+    assert front.complete
+    np.testing.assert_allclose(
+        non_dominated(front.values * signs),
+        non_dominated(np.column_stack([table[name] for name in names]) * signs),
+        rtol=1e-7,
+    )

@@ -7,7 +7,7 @@ import numpy as np
 from fuels.ratio import Floats, Ints
 from surrogates.kernels.bank import Bank, Scratch
 from surrogates.kernels.jit import Record, inner, kernel
-from surrogates.kernels.lanes import LANES, fma, load, splat, store
+from surrogates.kernels.lanes import LANES, fma, if_at_most, load, splat, store
 from surrogates.kernels.models import BATCH, model_values
 
 RATIO, COVER, MODELLED = range(3)
@@ -33,9 +33,9 @@ def mix(
     for slot in range(first, first + slots, LANES):
         top = bottom = splat(0.0)
         for at in range(size):
-            if shares[at] > 0:
-                top = fma(load(pack.tops, (ids[at], slot)), shares[at], top)
-                bottom = fma(load(pack.bottoms, (ids[at], slot)), shares[at], bottom)
+            share = shares[at]  # an empty slot is skipped without a branch, and its coal may hold NaN
+            top = if_at_most(share, 0.0, top, fma(load(pack.tops, (ids[at], slot)), share, top))
+            bottom = if_at_most(share, 0.0, bottom, fma(load(pack.bottoms, (ids[at], slot)), share, bottom))
         store(ratios, (row, slot), top / bottom)
 
 
@@ -66,20 +66,19 @@ def modelled(
 
 @kernel
 def measure_blends(
-    pack: Pack, scratch: Scratch, ratios: Floats, ids: Ints, shares: Floats, values: Floats
+    pack: Pack, scratch: Scratch, ratios: Floats, ids: Ints, shares: Floats, values: Floats, offset: int
 ) -> None:
-    """Fill `values[blend, quantity]`. The last row of `ratios` is room for a model's values."""
+    """Fill `values[quantity, offset + blend]`."""
     size, slots, start = ids.shape[1], pack.tops.shape[1] - LANES, np.int64(0)
     for first in range(0, len(ids), BATCH):
         rows = min(BATCH, len(ids) - first)
         for row in range(rows):
             mix(pack, ids[first + row], shares[first + row], size, start, slots, ratios, row)
         for number in range(len(pack.quantities)):
-            quantity = pack.quantities[number]
-            if quantity.kind == MODELLED:
-                modelled(pack, quantity, scratch, ratios, rows, ratios[BATCH])
+            quantity, own = pack.quantities[number], values[number][offset + first :]
             for row in range(rows):
-                value = ratios[BATCH, row] if quantity.kind == MODELLED else ratios[row, quantity.first]
-                if quantity.kind == COVER:
-                    value = cover(pack, quantity, ids[first + row], shares[first + row], size, value)
-                values[first + row, number] = value
+                own[row] = ratios[row, quantity.first]
+            if quantity.kind == MODELLED:
+                modelled(pack, quantity, scratch, ratios, rows, own)
+            for row in range(rows if quantity.kind == COVER else 0):
+                own[row] = cover(pack, quantity, ids[first + row], shares[first + row], size, own[row])

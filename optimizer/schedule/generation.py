@@ -12,11 +12,11 @@ from optimizer.schedule.master import Aim, Choice, Master
 from optimizer.schedule.pool import Pool
 
 CONVERGED = 2e-4  # between the linear master and the proven bound
-GOOD_ENOUGH = 2e-3  # between a schedule and the bound; closer is not worth minutes of solving
+GOOD_ENOUGH = 3e-3  # between a schedule and the bound; closer is not worth minutes of solving
 SCAN_ROUNDS = 12
 COLUMNS = 2500  # offered to the integer master
 LISTABLE_SETS, LISTABLE_BLENDS = 3000, 3000
-QUICK_SECONDS = 4.0
+QUICK_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -186,7 +186,7 @@ class Generation:
             for group, pool, own, fixed in zip(self.groups, self.own, columns, self.columns, strict=True)
         ]
 
-    def _choose(self, columns: list[list[int]], effort: Effort, gap: float, changes: bool) -> bool:
+    def _choose(self, columns: list[list[int]], effort: Effort, gap: float) -> bool:
         """Solve the integer master, and return whether its answer is proven for these columns."""
         effort.tell("Choosing the schedule")
         feasible = self.best is not None and not self.best.short
@@ -195,8 +195,8 @@ class Generation:
             self.pools,
             columns,
             replace(self.aim, penalty=None) if feasible else self.aim,
-            True,
-            changes,
+            whole=True,
+            changes=self.counts_changes,
         )
         answer = master.solve(effort, gap, self.best.choice if self.best else None)
         if answer.values is not None:
@@ -243,30 +243,25 @@ class Generation:
         def quick() -> Effort:
             return replace(effort.part(0.5), time_limit=QUICK_SECONDS).started()
 
+        columns = None
         for seed in seeds:
             self.offer(seed)
         seeded = [[seed[slot] for seed in seeds for slot in group.slots] for group in self.groups]
         each = max(COLUMNS // len(self.groups) // (8 if self.counts_changes else 1), 2)
-        for count, allowed in ((min(each, 30), quick), (min(4 * each, 300), lambda: effort.part(0.6))):
-            if (
-                self.gap > (GOOD_ENOUGH if allowed is not quick else 0) * (1 + 9 * self.counts_changes)
-                and effort.left > 0
-            ):
-                known = [
-                    [*a, *b, *(() if self.counts_changes else c)]
-                    for a, b, c in zip(self._cheapest(count), seeded, self.columns, strict=True)
-                ]
-                self._choose(
-                    self._offered(known, self.counts_changes), allowed(), GOOD_ENOUGH / 4, self.counts_changes
-                )
+        loose = GOOD_ENOUGH * (4 if self.counts_changes else 1)
+        for count, patient in ((min(each, 30), False), (min(4 * each, 300), True)):
+            if effort.left <= 0 or (patient and (self.exact or self.gap <= loose)):
+                break
+            lists = zip(self._cheapest(count), seeded, self.columns, strict=True)
+            known = [[*cheap, *seed, *(() if self.counts_changes else tried)] for cheap, seed, tried in lists]
+            allowed = effort.part(0.6) if patient else quick()
+            self._choose(
+                self._offered(known, self.counts_changes), allowed, loose * (0.6 if patient else 0.15)
+            )
             if columns := self._close(quick()):
                 self.exact = self._choose(
-                    columns,
-                    quick() if self.gap <= GOOD_ENOUGH else effort.part(0.6),
-                    0.0,
-                    self.counts_changes,
+                    columns, effort.part(0.5) if patient and self.gap > loose else quick(), 0.0
                 )
-                break
         self.exact = self.exact or self.gap <= 1e-7
         if self.best and not self.best.short and self.aim.weight and self.best.changes and effort.left > 0:
             few = (

@@ -5,11 +5,19 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from pyomo.core import Binary, ConcreteModel, ConstraintList, NonNegativeIntegers, NonNegativeReals, VarList
 
 from fuels.ratio import Floats
 from optimizer.clock import Effort
-from optimizer.highs import Answer, Solver, dot
+from optimizer.highs import Answer, Solver
+from optimizer.modelling import (
+    Binary,
+    ConcreteModel,
+    ConstraintList,
+    NonNegativeIntegers,
+    NonNegativeReals,
+    VarList,
+    dot,
+)
 from optimizer.schedule.horizon import Horizon, Variant
 from optimizer.schedule.pool import Pool
 

@@ -40,7 +40,7 @@ def one_at_a_time(
             pools[first.variant],
             horizon.available[[slots[number].period for number in numbers]] - burnt,
         )
-        allowed = np.maximum(left / heats[:, None], 0).min(axis=0)  # t/GJ
+        allowed = (left * (left > 1e-6) / heats[:, None]).min(axis=0)  # t/GJ
         blend, before = last.get(first.variant, (0, -np.ones(coals)))
         if first.fixed is not None:
             blend = int(pool.add(first.fixed)[0])

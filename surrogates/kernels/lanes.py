@@ -190,6 +190,25 @@ def bit_count(typing: Any, word: Any) -> Any:
 
 
 @intrinsic
+def by_lowest_bit(typing: Any, table: Any, start: Any, words: Any) -> Any:
+    """`table[start + 64 × lane + lowest_bit(words[lane])]`, or zero where a word has no bit."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first = builder.gep(context.make_array(table)(context, builder, values[0]).data, [values[1]])
+        found = ir.Constant(_VECTOR, None)
+        for lane in range(LANES):
+            word = builder.extract_element(values[2], ir.IntType(32)(lane))
+            place = builder.add(builder.cttz(word, cgutils.false_bit), word.type(64 * lane))
+            found = builder.insert_element(
+                found, builder.load(builder.gep(first, [place])), ir.IntType(32)(lane)
+            )
+        empty = builder.icmp_unsigned("==", values[2], ir.Constant(values[2].type, None))
+        return builder.select(empty, ir.Constant(_VECTOR, None), found)
+
+    return _REALS(table, start, words), generate
+
+
+@intrinsic
 def take_ticket(typing: Any, counter: Any) -> Any:
     """`counter[0]++`, safe between threads."""
 

@@ -1,0 +1,130 @@
+"""Known optima and published values from the reference data."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import coalblend
+from fuels.reader import read_sheet
+from fuels.sheet import ColumnMap, Source
+
+CASES = [
+    "yard12-a", "yard12-b", "yard12-c", "yard12-two-and-two", "yard12-loose", "yard12-infeasible",
+    "yard30-a", "yard30-b", "yard30-c", "yard30-step5", "yard60",
+]  # fmt: skip
+SHEETS = [
+    "clean.csv",
+    "basis-per-row.xlsx",
+    "lab-spellings.xlsx",
+    "two-header-rows.xlsx",
+    "decimal-commas.csv",
+    "us-units.csv",
+]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_known_optimum(shared, case):
+    known = json.loads((shared / "bench/optima.json").read_text())[case]
+    plan = coalblend.plan(shared / f"bench/{case}.yaml")
+    assert plan.status == known["status"]
+    assert plan.cost_per_gj == pytest.approx(known.get("cost_per_gj"), abs=1e-7)
+
+
+@pytest.mark.parametrize("number", range(3))
+def test_published_linear_blends(shared, number):
+    problem = json.loads((shared / "data/published_blend_lps.json").read_text())[number]
+    names, total = problem["ingredients"], problem["total"]
+    amounts = [problem[side] or [None] * len(names) for side in ("min_amount", "max_amount")]
+    shares = {
+        name: {"min": 100 * (low or 0) / total, "max": min(100 * (high or total) / total, 100)}
+        for name, low, high in zip(names, *amounts, strict=True)
+    }
+    limits = {
+        name: {side: level for side, level in zip(("min", "max"), levels, strict=True) if level is not None}
+        for name, levels in problem["blend_average_min_max"].items()
+    }
+    plan = coalblend.plan(
+        {
+            "minimize": "cost_per_t",
+            "limits": limits,
+            "blend": {"step": "continuous", "min_share": 0, "max_coals": len(names), "shares": shares},
+        },
+        coals=pd.DataFrame({"coal": names, "price": problem["cost_per_unit"], **problem["properties"]}),
+    )
+    assert (plan.status, plan.cost_per_gj, plan.warnings) == ("optimal", None, [])
+    assert plan.cost_per_t * total == pytest.approx(problem["published_objective"], rel=1e-8)
+
+
+@pytest.mark.parametrize("name", SHEETS)
+def test_every_layout_gives_the_published_values(shared, name):
+    sheet = shared / "sheets" / name
+    blend = coalblend.evaluate(sheet, dict(zip(coalblend.check(sheet).coals, (40, 10, 30, 20), strict=True)))
+    expected = {
+        "gcv": 5570,
+        "moisture": 20,
+        "ash": 7.3,
+        "volatile_matter": 32.9,
+        "sulfur": 0.43,
+        "cost_per_t": 89.2,
+        "cost_per_gj": 3.825,
+    }
+    expected |= {"fe2o3": 8.329} if name in SHEETS[:3] else {}
+    assert {key: blend.figure(key) for key in expected} == pytest.approx(expected, rel=2e-4)
+
+
+def test_the_low_rank_yard_gets_a_plan_with_an_ht_limit(shared):
+    plan = coalblend.plan(
+        shared / "sheets/low-rank-yard.csv",
+        set={"limits.ht.min": 1080, "limits.gcv.min": 5100, "heat": 100_000},
+    )
+    assert plan.status == "optimal"
+    assert "Pile 3" not in plan.shares
+    assert (plan.ash_type, plan.outside_region) == ("lignitic", [])
+    assert any("Pile 5" in warning and "104.5" in warning for warning in plan.warnings)
+
+
+def test_real_tables_load(shared):
+    assert (
+        coalblend.plan(
+            shared / "data/indonesia_benchmark_prices_2010.csv", set={"limits.gcv.min": 6000}
+        ).status
+        == "optimal"
+    )
+    analyses = read_sheet(Source(shared / "data/usgs_coal_analyses.csv"))
+    assert len(analyses) == 6673
+    assert 1 <= len({row for faults in analyses.faults.values() for row in faults}) <= 4
+    assert analyses.values["gcv"][0] == pytest.approx(4370 / 1.8)
+    stack = read_sheet(
+        Source(shared / "data/epa_cems_daily_1995q1.csv", columns={"SO2_RATE": ColumnMap("sox lb/MMBtu")})
+    )
+    assert (stack.values["sox"][0], stack.units["sox"], str(stack.times()[0])[:10]) == (
+        1.478,
+        "lb/MMBtu",
+        "1995-01-11",
+    )
+    assert "nox" not in stack.values  # NOX_MASS is not a concentration
+
+
+def test_usgs_ht_margin_holds_on_the_literature(shared):
+    table = pd.read_csv(shared / "data/literature_ht.csv")
+    rows = coalblend.predict("usgs-ht", shared / "data/literature_ht.csv")
+    held = np.array([row.guarded for row in rows]) <= table["HT (°C)"]
+    lignitic = table.CaO + table.MgO > table.Fe2O3
+    assert min(held[lignitic].mean(), held[~lignitic].mean()) >= 0.9
+    assert np.mean([abs(row.value - ht) for row, ht in zip(rows, table["HT (°C)"], strict=True)]) < 60
+
+
+def test_nox_of_real_boilers_does_not_beat_the_baseline(shared, cli, tmp_path):
+    code, out, _ = cli(
+        "train",
+        "nox",
+        shared / "data/us_boiler_years_2008.csv",
+        "--group",
+        "plant_id",
+        "--out",
+        tmp_path / "nox",
+    )
+    assert code == 0
+    assert "does not beat the trivial baseline" in out
