@@ -5,21 +5,22 @@ import platform
 import sys
 
 import coalblend
-from benchmarks import commands, single, studies, trust
+from benchmarks import commands, real_data, single, studies, trust
 from benchmarks.workload import scenario
 
 SECTIONS = {
     section.__name__: section
     for section in (
         single.proofs, single.peers, single.search, single.bulk, studies.fronts, studies.sweeps,
-        studies.schedules, trust.margins, trust.noise_floor, commands.commands,
+        studies.schedules, trust.margins, trust.noise_floor,
+        real_data.real_data, commands.commands,
     )
 }  # fmt: skip
 
 if set(sys.argv[1:]) - set(SECTIONS):
     sys.exit(f"Sections: {' '.join(SECTIONS)}")
 print(
-    f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}. All data is simulated."
+    f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}. Only real_data is not simulated."
 )
 coalblend.plan(scenario(12, 0))  # compile and load before any clock starts
 for name in sys.argv[1:] or SECTIONS:

@@ -45,16 +45,12 @@ def _run(arguments: list[Any], **environment: str) -> tuple[float, float]:
     began = time.perf_counter()
     command = [sys.executable, "-m", "coalblend", *map(str, arguments)]
     process, peak = (
-        subprocess.Popen(
-            command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | environment
-        ),
+        subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | environment),
         0.0,
     )
     while process.poll() is None:  # the child's own high-water mark; rusage would count this process's too
         status = Path(f"/proc/{process.pid}/status").read_text() if sys.platform == "linux" else ""
-        peak = next(
-            (int(line.split()[1]) / 1024 for line in status.splitlines() if line.startswith("VmHWM")), peak
-        )
+        peak = next((int(line.split()[1]) / 1024 for line in status.splitlines() if line.startswith("VmHWM")), peak)
         time.sleep(0.01)
     assert process.returncode == 0, command
     return time.perf_counter() - began, peak
@@ -67,9 +63,7 @@ def _jobs(scale: int) -> Iterator[tuple[str, str, str, list[Any], dict[str, Any]
     yield "check", f"{coals} coals", "check", [large], {}
     yield "plan", f"{coals} coals", "plan", [large], {}
     yield "plan --out", f"{coals} coals", "plan", [large], {"out": None}
-    blends = _csv(
-        pd.DataFrame(100 * random_shares(1000 * scale, 12, random), columns=list(case["coals"].coal))
-    )
+    blends = _csv(pd.DataFrame(100 * random_shares(1000 * scale, 12, random), columns=list(case["coals"].coal)))
     yield "evaluate --blends", f"{1000 * scale:,} blends", "evaluate", [small], {"blends": blends}
     sweep = {"limits.sox.max": (case["limits"]["sox"]["max"] * np.linspace(1, 1.3, 20 * scale)).tolist()}
     yield "whatif --out", f"{20 * scale} cases", "whatif", [_yaml(case | {"sweep": sweep})], {"out": None}
@@ -127,13 +121,9 @@ def commands() -> None:
         for label, size, command, arguments, options in _jobs(scale):
             first, second = ({name: value or _fresh() for name, value in options.items()} for _ in range(2))
             seconds, memory = _run(
-                [
-                    command,
-                    *arguments,
-                    *(part for name, value in first.items() for part in (f"--{name}", value)),
-                ]
+                [command, *arguments, *(part for name, value in first.items() for part in (f"--{name}", value))]
             )
-            _, api = timed(lambda: getattr(coalblend, command)(*arguments, **second))  # noqa: B023
+            _, api = timed(getattr(coalblend, command), *arguments, **second)
             table.setdefault(label, [label]).extend([size, seconds, api] + [memory] * (scale > 1))
     print_table(
         "Every command",

@@ -25,14 +25,7 @@ BITS = 7
 def _trees(bounds: dict[int, tuple[float, float]]) -> tuple[Any, float]:
     learner = json.loads(model_files()["ht"].read_text())["learner"]
     nodes = [
-        (
-            number,
-            node,
-            tree["split_indices"][node],
-            tree["split_conditions"][node],
-            left,
-            tree["right_children"][node],
-        )
+        (number, node, tree["split_indices"][node], tree["split_conditions"][node], left, tree["right_children"][node])
         for number, tree in enumerate(learner["gradient_booster"]["model"]["trees"])
         for node, left in enumerate(tree["left_children"])
     ]
@@ -63,11 +56,7 @@ def _network(native: Native, gas: str, bounds: dict[int, tuple[float, float]]) -
     for linear in linears:
         weight, bias = (part.detach().double().numpy() for part in (linear.weight, linear.bias))
         layer = DenseLayer(
-            [weight.shape[1]],
-            [len(bias)],
-            weight.T,
-            bias,
-            activation="linear" if linear is linears[-1] else "relu",
+            [weight.shape[1]], [len(bias)], weight.T, bias, activation="linear" if linear is linears[-1] else "relu"
         )
         definition.add_layer(layer)
         definition.add_edge(last, layer)
@@ -109,9 +98,7 @@ def build(native: Native) -> Any:
         model.rows.add(shares[coal] >= MIN_SHARE / 100 * model.used[coal])
         model.rows.add(shares[coal] <= model.used[coal])
     by_ash = _over(model, "by_ash", yard.ash.to_numpy()) * yard.ash.to_numpy()
-    model.cost = pyo.Objective(
-        expr=yard.price.to_numpy() @ _over(model, "by_heat", 4.1868e-3 * yard.gcv.to_numpy())
-    )
+    model.cost = pyo.Objective(expr=yard.price.to_numpy() @ _over(model, "by_heat", 4.1868e-3 * yard.gcv.to_numpy()))
     for name, sign, level in native.limits:
         if name in INPUTS:
             bounds = {at: (yard[own].min(), yard[own].max()) for at, own in enumerate(INPUTS[name])}
@@ -119,9 +106,7 @@ def build(native: Native) -> Any:
             model.add_component(name, block := OmltBlock())
             block.build_formulation(formulation)
             for at, own in enumerate(INPUTS[name]):
-                model.rows.add(
-                    block.inputs[at] == yard[own].to_numpy() @ (by_ash if name == "ht" else shares)
-                )
+                model.rows.add(block.inputs[at] == yard[own].to_numpy() @ (by_ash if name == "ht" else shares))
         value = base + block.outputs[0] if name in INPUTS else yard[name].to_numpy() @ shares
         model.rows.add(sign * (value - level) <= 0)
     return model
@@ -133,14 +118,11 @@ def solve(native: Native, seconds: float, fixed: np.ndarray | None = None) -> bo
     for (coal, bit), variable in model.bit.items() if fixed is not None else ():
         variable.fix(round(100 * fixed[coal]) >> bit & 1)
     native.restart()  # building the model is not counted
-    result = Highs().solve(
-        model, time_limit=seconds, load_solutions=False, raise_exception_on_nonoptimal_result=False
-    )
+    result = Highs().solve(model, time_limit=seconds, load_solutions=False, raise_exception_on_nonoptimal_result=False)
     if result.incumbent_objective is not None:
         result.solution_loader.load_vars()
         shares = [
-            sum(2**bit * round(model.bit[coal, bit].value) for bit in range(BITS))
-            for coal in range(len(native.yard))
+            sum(2**bit * round(model.bit[coal, bit].value) for bit in range(BITS)) for coal in range(len(native.yard))
         ]
         native.note(np.array([shares]) / 100, np.array([result.incumbent_objective]))
     return result.solution_status.name == "optimal"

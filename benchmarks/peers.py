@@ -27,9 +27,7 @@ from benchmarks.workload import INPUTS, MAX_COALS, MIN_SHARE, model_files
 def sequential(path: Any) -> torch.nn.Sequential:
     state = load_file(path)
     shapes = [state[f"{2 * layer}.weight"].shape for layer in range(len(state) // 2)]
-    layers = [
-        part for outputs, inputs in shapes for part in (torch.nn.Linear(inputs, outputs), torch.nn.ReLU())
-    ]
+    layers = [part for outputs, inputs in shapes for part in (torch.nn.Linear(inputs, outputs), torch.nn.ReLU())]
     network = torch.nn.Sequential(*layers[:-1])
     network.load_state_dict(state)
     return network.eval()
@@ -43,9 +41,7 @@ class Native:
         self.trees = xgboost.Booster(model_file=model_files()["ht"])
         self.networks = {gas: sequential(model_files()[gas]) for gas in ("sox", "nox")}
         self.names = ["price", "ash", *INPUTS["nox"]]
-        self.table = np.column_stack(
-            [self.yard[self.names], self.yard[INPUTS["ht"]].mul(self.yard.ash, axis=0)]
-        )
+        self.table = np.column_stack([self.yard[self.names], self.yard[INPUTS["ht"]].mul(self.yard.ash, axis=0)])
         self.limits = [
             (name, 1 if side == "max" else -1, level)
             for name, sides in scenario["limits"].items()
@@ -92,9 +88,7 @@ class Native:
 
     def rescored(self, shares: np.ndarray) -> pd.DataFrame:
         """By coalblend's evaluator."""
-        return coalblend.evaluate(
-            self.scenario, blends=pd.DataFrame(shares, columns=list(self.yard.coal))
-        ).to_frame()
+        return coalblend.evaluate(self.scenario, blends=pd.DataFrame(shares, columns=list(self.yard.coal))).to_frame()
 
     def trace(self) -> list[tuple[float, float]]:
         """(seconds, cost) of each improvement that survives re-scoring."""
@@ -111,13 +105,9 @@ class Native:
 
 def decoded(picks: np.ndarray, weights: np.ndarray, coals: int) -> np.ndarray:
     """Each slot gets the least share and a part of the rest. Slots that pick one coal merge."""
-    running = np.rint(
-        (100 - MAX_COALS * MIN_SHARE) * np.cumsum(weights, axis=1) / weights.sum(axis=1, keepdims=True)
-    )
+    running = np.rint((100 - MAX_COALS * MIN_SHARE) * np.cumsum(weights, axis=1) / weights.sum(axis=1, keepdims=True))
     shares = np.zeros((len(picks), coals))
-    np.add.at(
-        shares, (np.arange(len(picks))[:, None], picks), MIN_SHARE + np.diff(running, prepend=0, axis=1)
-    )
+    np.add.at(shares, (np.arange(len(picks))[:, None], picks), MIN_SHARE + np.diff(running, prepend=0, axis=1))
     return shares / 100
 
 
@@ -158,19 +148,14 @@ class _Blending(Problem):
 
 def pymoo_ga(native: Native, seconds: float) -> None:
     minimize(
-        _Blending(native, ["cost"]),
-        GA(pop_size=400, eliminate_duplicates=False),
-        TimeBasedTermination(seconds),
-        seed=0,
+        _Blending(native, ["cost"]), GA(pop_size=400, eliminate_duplicates=False), TimeBasedTermination(seconds), seed=0
     )
 
 
 def pymoo_front(native: Native, seconds: float) -> np.ndarray:
     """Cost and SOx of NSGA-II's final front, re-scored."""
     problem = _Blending(native, ["cost", "sox"])
-    genes = minimize(
-        problem, NSGA2(pop_size=400, eliminate_duplicates=False), TimeBasedTermination(seconds), seed=0
-    ).X
+    genes = minimize(problem, NSGA2(pop_size=400, eliminate_duplicates=False), TimeBasedTermination(seconds), seed=0).X
     scored = native.rescored(problem.shares(np.atleast_2d(genes)))
     return scored.loc[scored.feasible, ["cost_per_gj", "sox"]].to_numpy()
 
@@ -192,9 +177,7 @@ def enumeration(native: Native, seconds: float) -> bool:
         native.table = whole[members]
         values = native.mixed(shares)
         native.table, keep = whole, np.flatnonzero(values["cost"] < native.best)
-        for name, sign, level in sorted(
-            native.limits, key=lambda limit: (limit[0] == "ht", limit[0] in INPUTS)
-        ):
+        for name, sign, level in sorted(native.limits, key=lambda limit: (limit[0] == "ht", limit[0] in INPUTS)):
             if len(keep):
                 own = (
                     native.predicted({key: column[keep] for key, column in values.items()}, name)

@@ -16,7 +16,7 @@ def proofs() -> None:
     rows = []
     for coals, yards in ((12, 10), (30, 10), (60, 5), (100, 5), (500, 2)):
         cases = [scenario(coals, FIRST_SEED + seed) for seed in range(yards)]
-        plans, seconds = zip(*(timed(lambda case=case: coalblend.plan(case)) for case in cases), strict=True)
+        plans, seconds = zip(*(timed(coalblend.plan, case) for case in cases), strict=True)
         gaps = [100 * (plan.gap or 0.0) for plan in plans]
         rows.append(
             [
@@ -40,11 +40,8 @@ def peers() -> None:
     rows = []
     for coals, seed in ((12, FIRST_SEED), (30, FIRST_SEED), (30, FIRST_SEED + 1), (60, FIRST_SEED)):
         case = scenario(coals, seed)
-        plan, ours = timed(lambda case=case: coalblend.plan(case))
-        native, optimum = (
-            Native(case),
-            np.array([plan.shares.get(name, 0) / 100 for name in case["coals"].coal]),
-        )
+        plan, ours = timed(coalblend.plan, case)
+        native, optimum = (Native(case), np.array([plan.shares.get(name, 0) / 100 for name in case["coals"].coal]))
         assert native.score(optimum[None])[1].max() <= 1e-6, "XGBoost and PyTorch reject the optimum"
         rows.append([f"{coals} coals, yard {seed}", "**coalblend**", 0.0, 0.0, ours, ours, None])
         runs = [(name, run, PEER_SECONDS) for name, run in HEURISTICS.items()]
@@ -83,11 +80,7 @@ def search() -> None:
         cases = [scenario(coals, FIRST_SEED + seed) for seed in range(4)]
         gaps = [
             100
-            * (
-                coalblend.plan(case, method="search", time_limit=5).cost_per_gj
-                / coalblend.plan(case).cost_per_gj
-                - 1
-            )
+            * (coalblend.plan(case, method="search", time_limit=5).cost_per_gj / coalblend.plan(case).cost_per_gj - 1)
             for case in cases
         ]
         rows.append([coals, len(gaps), float(np.mean(gaps).round(6)), round(max(gaps), 6)])
@@ -102,13 +95,7 @@ def bulk() -> None:
     for count in (10_000, 100_000, 1_000_000):
         shares = np.resize(distinct, (count, 12))
         frame = pd.DataFrame(shares, columns=list(case["coals"].coal))
-        ours = min(
-            timed(lambda frame=frame: coalblend.evaluate(case, blends=frame).to_frame())[1] for _ in range(5)
-        )
-        theirs = min(timed(lambda shares=shares: native.score(shares))[1] for _ in range(5))
+        ours = min(timed(lambda frame=frame: coalblend.evaluate(case, blends=frame).to_frame())[1] for _ in range(5))
+        theirs = min(timed(native.score, shares)[1] for _ in range(5))
         rows.append([f"{count:,}", ours, theirs, theirs / ours])
-    print_table(
-        "Scoring in bulk (best of five)",
-        ["Blends", "coalblend (s)", "XGBoost and PyTorch (s)", "Ratio"],
-        rows,
-    )
+    print_table("Scoring in bulk (best of five)", ["Blends", "coalblend (s)", "XGBoost and PyTorch (s)", "Ratio"], rows)

@@ -19,11 +19,11 @@ def fronts() -> None:
     rows = []
     for seed in range(FIRST_SEED, FIRST_SEED + 3):
         case = scenario(12, seed)
-        front, seconds = timed(lambda case=case: coalblend.pareto(case, "cost_per_gj,sox"))
+        front, seconds = timed(coalblend.pareto, case, "cost_per_gj,sox")
         peer = pymoo_front(Native(case), 20 * seconds)
         reference = front.values.max(axis=0) + 0.1 * np.ptp(front.values, axis=0)
         share = moocore.hypervolume(peer, ref=reference) / moocore.hypervolume(front.values, ref=reference)
-        three, three_seconds = timed(lambda case=case: coalblend.pareto(case, "cost_per_gj,sox,ht"))
+        three, three_seconds = timed(coalblend.pareto, case, "cost_per_gj,sox,ht")
         rows.append(
             [
                 seed,
@@ -58,7 +58,7 @@ def sweeps() -> None:
             "limits.sox.max": np.linspace(0.9 * sox, 1.3 * sox, 10),
             "limits.ht.min": np.linspace(ht - 60, ht + 10, 10),
         }
-        result, seconds = timed(lambda case=case: coalblend.whatif(case))
+        result, seconds = timed(coalblend.whatif, case)
         statuses = [own.status for own in result.cases[1:]]
         rows.append([seed, statuses.count("optimal"), statuses.count("infeasible"), seconds])
     print_table("Sweeps of 100 points, 12 coals", ["Yard", "Optimal", "Infeasible", "Time (s)"], rows)
@@ -83,9 +83,7 @@ def schedules() -> None:
     rows = []
     for coals, days, shifts, limit, yards in ((12, 14, 1, 60, 4), (30, 30, 3, 120, 2)):
         for seed in range(FIRST_SEED, FIRST_SEED + yards):
-            result, seconds = timed(
-                lambda: coalblend.schedule(scheduled(coals, days, shifts, seed), time_limit=limit)
-            )  # noqa: B023
+            result, seconds = timed(coalblend.schedule, scheduled(coals, days, shifts, seed), time_limit=limit)
             saving = None if result.saving is None else 100 * result.saving / result.total_cost
             rows.append(
                 [
@@ -99,7 +97,5 @@ def schedules() -> None:
                 ]
             )
     print_table(
-        "Schedules",
-        ["Periods", "Coals", "Yard", "Status", "Gap (%)", "Time (s)", "Saving over day by day (%)"],
-        rows,
+        "Schedules", ["Periods", "Coals", "Yard", "Status", "Gap (%)", "Time (s)", "Saving over day by day (%)"], rows
     )

@@ -24,11 +24,7 @@ def _trained(plant: int, label: str, recipe: str) -> dict[str, str]:
     shifts = simulated_shifts(588, 100 + plant)
     return {
         name: coalblend.train(
-            name,
-            ashes if name == "ht" else shifts,
-            FOLDER / f"{label}-{plant}-{name}",
-            recipe=recipe,
-            simulated=True,
+            name, ashes if name == "ht" else shifts, FOLDER / f"{label}-{plant}-{name}", recipe=recipe, simulated=True
         ).folder
         for name in TRUTHS
     }
@@ -64,9 +60,7 @@ def margins() -> None:
         for plant in range(PLANTS):
             with patch.object(scoring, "RISK_SHARE", share):
                 models = _trained(plant, label, recipe)
-            results += filter(
-                None, (_chances(models, 1000 + plant * YARDS + number) for number in range(YARDS))
-            )
+            results += filter(None, (_chances(models, 1000 + plant * YARDS + number) for number in range(YARDS)))
         for name in TRUTHS:
             chances, binds = np.array([result[name] for result in results]).T
             bound = chances[binds > 0]
@@ -95,13 +89,9 @@ def noise_floor() -> None:
             later = shifts[len(shifts) // 2 :]
             floor = 100 * abs(TRUTHS[gas](later) / later[gas] - 1).mean()
             results = [
-                timed(
-                    lambda recipe=recipe: coalblend.train(
-                        gas, shifts, FOLDER / f"{gas}-{seed}-{recipe}", recipe=recipe, simulated=True
-                    )
-                )
+                timed(coalblend.train, gas, shifts, FOLDER / f"{gas}-{seed}-{recipe}", recipe=recipe, simulated=True)
                 for recipe in ("default", "paper")
-            ]  # noqa: B023
+            ]
             default, paper = (result.card.scores[0].mape for result, _ in results)
             rows.append([gas, seed, floor, default, 100 * (default / floor - 1), paper, results[0][1]])
     print_table(

@@ -40,9 +40,7 @@ def model_files() -> dict[str, Path]:
     XGBRegressor(**PAPER_XGBOOST).fit(ashes[INPUTS["ht"]].to_numpy(), measured).save_model(files["ht"])
     for gas, label in PAPER_CHOICE.items():
         job = Job(shifts[INPUTS[gas]].to_numpy(), np.arange(len(shifts)))
-        (network,) = fit_networks(
-            [job], shifts[gas].to_numpy(), np.zeros(len(shifts), bool), PAPER_NETWORKS[label], 0
-        )
+        (network,) = fit_networks([job], shifts[gas].to_numpy(), np.zeros(len(shifts), bool), PAPER_NETWORKS[label], 0)
         files[gas] = FOLDER / f"{gas}.safetensors"
         safetensors.numpy.save_file(
             {name: np.ascontiguousarray(array) for name, array in network.arrays().items()}, files[gas]
@@ -80,9 +78,9 @@ def scenario(coals: int, seed: int) -> dict[str, Any]:
     }
 
 
-def timed(work: Callable[[], Value]) -> tuple[Value, float]:
+def timed(work: Callable[..., Value], *arguments: Any, **options: Any) -> tuple[Value, float]:
     began = time.perf_counter()
-    return work(), time.perf_counter() - began
+    return work(*arguments, **options), time.perf_counter() - began
 
 
 def print_table(title: str, headers: list[str], rows: list[list[Any]]) -> None:

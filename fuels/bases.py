@@ -16,9 +16,7 @@ _SPELLINGS = {
     "ar": "ar|arb|a r|as received|asreceived|as recd|as rec|as fired|收到基|인수식|인수|roboczy",
     "dry": "d|db|d b|dry|moisture free|干燥基|干基|건식|suchy|kering",
 }
-_PHRASE = re.compile(
-    "|".join(f"(?<= )(?P<{basis}>{spellings})(?= )" for basis, spellings in _SPELLINGS.items())
-)
+_PHRASE = re.compile("|".join(f"(?<= )(?P<{basis}>{spellings})(?= )" for basis, spellings in _SPELLINGS.items()))
 
 # kcal/kg lost as steam, for each percent of hydrogen and of moisture
 HYDROGEN_LOSS, MOISTURE_LOSS = 50.7, 5.83
@@ -30,9 +28,7 @@ def take_basis(tokens: list[str]) -> tuple[str | None, list[str]]:
     found = _PHRASE.search(text)
     if not found:
         return None, tokens
-    return found.lastgroup, _PHRASE.sub(
-        lambda m: "" if m.lastgroup == found.lastgroup else m[0], text
-    ).split()
+    return found.lastgroup, _PHRASE.sub(lambda m: "" if m.lastgroup == found.lastgroup else m[0], text).split()
 
 
 def as_received(name: str, values: Floats, basis: str, known: dict[str, Floats]) -> Floats:

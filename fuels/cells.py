@@ -65,7 +65,7 @@ class Number:
 
     with_point: float
     with_comma: float
-    unit: Unit = Unit()  # noqa: RUF009
+    unit: Unit = Unit()
     censor: int = 0  # 1 for "at least", -1 for "at most"
 
 

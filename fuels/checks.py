@@ -34,22 +34,17 @@ def check_physics(sheet: Sheet, declared: Collection[str] = ()) -> None:
 
 def _check_fractions(sheet: Sheet, entry: Property) -> None:
     values = sheet.values[entry.name]
-    typed_percent = any(
-        isinstance(cell, str) and "%" in cell for cell in sheet.cells.get(entry.name, ())[:50]
-    )
+    typed_percent = any(isinstance(cell, str) and "%" in cell for cell in sheet.cells.get(entry.name, ())[:50])
     known = values[~np.isnan(values)]
-    small = (
-        entry.unit == "%"
-        and len(known)
-        and 0 < known.max() < max(entry.usual[0], 0.7 * (entry.name == "moisture"))
-    )
+    small = entry.unit == "%" and len(known) and 0 < known.max() < max(entry.usual[0], 0.7 * (entry.name == "moisture"))
     if small and not typed_percent and entry.name not in ("nitrogen", "granularity"):
         sheet.reject(
             entry.name,
             ~np.isnan(values),
             lambda row: (
-                f"`{entry.name}` is {values[row]:g}, which looks like a fraction and not a percentage. Multiply by 100, "
-                f'or state the unit with `columns: {{"Its header": {{name: {entry.name}, unit: fraction}}}}` (or `"%"`).'
+                f"`{entry.name}` is {values[row]:g}, which looks like a fraction and not a percentage. Multiply by "
+                f'100, or give its unit: `columns: {{"Its header": {{name: {entry.name}, unit: fraction}}}}` '
+                '(or `"%"`).'
             ),
         )
 
@@ -68,19 +63,13 @@ def _check_range(sheet: Sheet, entry: Property) -> None:
             if fits and values[row] > 0
             else "Correct the value or its unit."
         )
-        span = (
-            f"{entry.possible[0]:g} to {entry.possible[1]:g}"
-            if np.isfinite(entry.possible[1])
-            else "not negative"
-        )
+        span = f"{entry.possible[0]:g} to {entry.possible[1]:g}" if np.isfinite(entry.possible[1]) else "not negative"
         return f"`{entry.name}` of {values[row]:g} {unit} is impossible ({span}). {hint}"
 
     sheet.reject(entry.name, _outside(values, entry.possible), impossible)
     sheet.warn(
         _outside(sheet.values[entry.name], entry.usual),
-        lambda row: (
-            f"`{entry.name}` of {values[row]:g} {unit} is unusual ({entry.usual[0]:g} to {entry.usual[1]:g})."
-        ),
+        lambda row: f"`{entry.name}` of {values[row]:g} {unit} is unusual ({entry.usual[0]:g} to {entry.usual[1]:g}).",
     )
     if entry.name in sheet.censored:
         sheet.warn(
@@ -110,9 +99,7 @@ def _judge(
 def _check_proximate(sheet: Sheet) -> None:
     parts = np.array([sheet.get(name) for name in PROXIMATE])
     # With a part missing, only a total above 100 says anything.
-    totals = np.where(
-        np.isnan(parts).any(axis=0), np.maximum(np.nansum(parts, axis=0), 100), parts.sum(axis=0)
-    )
+    totals = np.where(np.isnan(parts).any(axis=0), np.maximum(np.nansum(parts, axis=0), 100), parts.sum(axis=0))
     what = "moisture, ash, volatile matter and fixed carbon total {:.1f} %"
     _judge(sheet, PROXIMATE, totals, USUAL_PROXIMATE, POSSIBLE_PROXIMATE, what, "Check the basis of each.")
 
@@ -140,9 +127,7 @@ def _check_heat(sheet: Sheet) -> None:
     )
     for name in ("gcv", "ncv"):
         sheet.reject(
-            name,
-            net > gross,
-            "the net calorific value is above the gross. Check which is which, and their bases.",
+            name, net > gross, "the net calorific value is above the gross. Check which is which, and their bases."
         )
     inherent, total = sheet.get("inherent_moisture"), sheet.get("moisture")
     sheet.warn(inherent > total, lambda _: "inherent moisture is above total moisture. Check which is which.")

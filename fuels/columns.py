@@ -31,13 +31,7 @@ class Numbers:
         for cell in distinct:
             if number := read_number(cell):
                 rows.append(
-                    (
-                        number.with_point,
-                        number.with_comma,
-                        number.censor,
-                        0,
-                        units.setdefault(number.unit, len(units)),
-                    )
+                    (number.with_point, number.with_comma, number.censor, 0, units.setdefault(number.unit, len(units)))
                 )
             else:
                 rows.append((np.nan, np.nan, 0, not is_blank(cell), 0))

@@ -19,10 +19,11 @@ DateOrder = Literal["day-first", "month-first"]
 
 _EXCEL_EPOCH = np.datetime64("1899-12-30", "s")
 _CLOCK = re.compile(
-    r"(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.?m\.?)?\s*(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?",
-    re.I,
+    r"(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.?m\.?)?\s*(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?", re.I
 )
-_MONTH_NAMES = "jan sty|feb lut|mar|apr kwi|may mei maj|jun cze|jul lip|aug agu sie|sep wrz|oct okt paz|nov lis|dec des gru"
+_MONTH_NAMES = (
+    "jan sty|feb lut|mar|apr kwi|may mei maj|jun cze|jul lip|aug agu sie|sep wrz|oct okt paz|nov lis|dec des gru"
+)
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES.split("|"), 1) for name in names.split()}
 _PADDING = re.compile(r"st|nd|rd|th|t|r|of|at|(mon|tue|wed|thu|fri|sat|sun)\w*")
 
@@ -85,7 +86,7 @@ def read_times(cells: Sequence[Cell], place: Callable[[int], str], order: DateOr
     """Local times, NaT for blank cells. Any time zone suffix is ignored."""
     readings = np.array([_moment(cell) for cell in cells], float).reshape(-1, 2)
     unread = np.isnan(readings)
-    for row in np.flatnonzero(unread.all(axis=1)):
+    for row in np.flatnonzero(unread.all(axis=1)).tolist():
         if not is_blank(cells[row]):
             raise InputError(
                 f"{place(row)}: '{cells[row]}' is not a date. Write it like 2027-01-31 or 2027-01-31 08:00."
@@ -100,13 +101,9 @@ def read_times(cells: Sequence[Cell], place: Callable[[int], str], order: DateOr
             )
         order = "day-first" if fails[:, 0].sum() <= fails[:, 1].sum() else "month-first"
     side = int(order == "month-first")
-    for row in np.flatnonzero(fails[:, side])[:1]:
-        raise InputError(
-            f"{place(row)}: '{cells[row]}' is not a {order} date like the others. Use one order."
-        )
-    return np.where(
-        unread[:, side], np.datetime64("NaT", "s"), np.nan_to_num(readings[:, side]).astype("M8[s]")
-    )
+    for row in np.flatnonzero(fails[:, side])[:1].tolist():
+        raise InputError(f"{place(row)}: '{cells[row]}' is not a {order} date like the others. Use one order.")
+    return np.where(unread[:, side], np.datetime64("NaT", "s"), np.nan_to_num(readings[:, side]).astype("M8[s]"))
 
 
 def read_clock(cells: Sequence[Cell], place: Callable[[int], str]) -> NDArray[np.timedelta64]:

@@ -48,9 +48,7 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> tuple[str, 
         try:
             return data.decode(encoding).removeprefix("\ufeff"), encoding
         except (LookupError, UnicodeError) as error:
-            raise InputError(
-                f"{source}: cannot be read as '{encoding}' ({error}). Correct `encoding:`."
-            ) from None
+            raise InputError(f"{source}: cannot be read as '{encoding}' ({error}). Correct `encoding:`.") from None
     # Of the readings that it offers, UTF-8 comes first: other text is almost never valid UTF-8 by chance.
     matches = charset_normalizer.from_bytes(data, cp_isolation=USUAL_ENCODINGS, threshold=0.6)
     match = max(matches, key=lambda match: "utf_8" in match.could_be_from_charset, default=None)

@@ -66,9 +66,7 @@ def is_per_heat(unit: str) -> bool:
 
 def flue_gas(yard: Yard) -> Ratio:
     """Nm3 of dry gas at 6 % O2 for each tonne: by a coal's ultimate analysis, or else by its heat."""
-    ultimate = (
-        10 * 21 / 15 * np.sum([factor * yard.column(name) for name, factor in _GAS_PER_KG.items()], axis=0)
-    )
+    ultimate = 10 * 21 / 15 * np.sum([factor * yard.column(name) for name, factor in _GAS_PER_KG.items()], axis=0)
     gross = heat_per_tonne(yard, "gcv").top
     gross = np.where(np.isnan(gross), heat_per_tonne(yard, "ncv").top / NET_OVER_GROSS, gross)
     volume = np.where(ultimate > 0, ultimate, NM3_PER_GJ * gross)

@@ -49,8 +49,7 @@ class Formula:
 
         def total(terms: dict[str, float]) -> np.ndarray:
             return np.sum(
-                [factor * (weights if name == ONE else parts[name].top) for name, factor in terms.items()],
-                axis=0,
+                [factor * (weights if name == ONE else parts[name].top) for name, factor in terms.items()], axis=0
             )
 
         needs = frozenset().union(*(part.needs for part in parts.values()))
@@ -73,10 +72,7 @@ INDICES = {
 }
 # Each is the base/acid ratio times this, with the upper ends of its low, medium and high classes.
 ASH_INDICES = {
-    "slagging_index": (
-        Formula("dry_sulfur", "%", {"sulfur": 100.0}, {ONE: 100.0, "moisture": -1.0}),
-        (0.6, 2.0, 2.6),
-    ),
+    "slagging_index": (Formula("dry_sulfur", "%", {"sulfur": 100.0}, {ONE: 100.0, "moisture": -1.0}), (0.6, 2.0, 2.6)),
     "fouling_index": (plain_formula("na2o", "%"), (0.2, 0.5, 1.0)),
 }
 

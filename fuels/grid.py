@@ -23,6 +23,7 @@ MAX_COLUMNS = 2_100
 MAX_CELLS = 30_000_000
 FORMATTED_ROWS = 20_000
 SEPARATORS = "\t;|,"
+_FILLER = SEPARATORS + " \r\n"  # Excel may write a million empty rows after the last
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -38,44 +39,45 @@ def is_frame(thing: object) -> bool:
     return "pandas" in sys.modules and isinstance(thing, sys.modules["pandas"].DataFrame)
 
 
-def read_grids(file: Any, sheet: str | None = None, encoding: str | None = None) -> list[Grid]:
+def read_grids(
+    file: Any, sheet: str | None = None, encoding: str | None = None, most_rows: int = MAX_ROWS
+) -> list[Grid]:
     """One grid for a text file or a DataFrame, and one for each visible sheet of a workbook."""
     if is_frame(file):
-        return [_from_frame(file)]
+        return [_from_frame(file, most_rows)]
     path = Path(file)
     data = read_bytes(path, MAX_FILE_MB)
     if data.startswith(_WORKBOOK_SIGNATURES):
-        return _from_workbook(data, path.name, sheet)
-    return [_from_text(data, path.name, encoding)]
+        return _from_workbook(data, path.name, sheet, most_rows)
+    return [_from_text(data, path.name, encoding, most_rows)]
 
 
-def _check_size(source: str, rows: int, columns: int) -> None:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+def _check_size(source: str, rows: int, columns: int, most_rows: int) -> None:
+    if rows > most_rows or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise InputError(
-            f"{source}: {rows:,} rows by {columns:,} columns is over the limit of {MAX_ROWS:,} rows, "
+            f"{source}: {rows:,} rows by {columns:,} columns is over the limit of {most_rows:,} rows, "
             f"{MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. Split the table, or delete stray cells."
         )
 
 
-def _from_frame(frame: Any) -> Grid:
+def _from_frame(frame: Any, most_rows: int) -> Grid:
     if frame.index.name is not None or frame.index.dtype.kind not in "iu":
-        frame = frame.reset_index(
-            names=frame.index.names if frame.index.names[0] else "id", allow_duplicates=True
-        )
-    _check_size("DataFrame", *frame.shape)
+        frame = frame.reset_index(names=frame.index.names if frame.index.names[0] else "id", allow_duplicates=True)
+    _check_size("DataFrame", frame.shape[0], frame.shape[1], most_rows)
     headers = [" ".join(map(str, name)) if isinstance(name, tuple) else name for name in frame.columns]
     return Grid("DataFrame", [headers, *frame.astype(object).where(frame.notna(), "").to_numpy().tolist()])
 
 
-def _from_text(data: bytes, source: str, encoding: str | None) -> Grid:
-    lines = max(data.count(b"\n"), data.count(b"\r"))
-    _check_size(source, lines, max(data.count(mark.encode()) for mark in SEPARATORS) // (lines + 1))
+def _from_text(data: bytes, source: str, encoding: str | None, most_rows: int) -> Grid:
+    filled = data.rstrip(_FILLER.encode() + b"\0")
+    lines = max(filled.count(b"\n"), filled.count(b"\r"))
+    _check_size(source, lines, max(filled.count(mark.encode()) for mark in SEPARATORS) // (lines + 1), most_rows)
     text, encoding = decode(data, source, encoding)
+    end = len(text.rstrip(_FILLER))
+    text = text[:end] + re.split("[\r\n]", text[end:], maxsplit=1)[0]
 
     def regularity(separator: str) -> int:
-        sample = csv.reader(
-            io.StringIO(text[:100_000], newline=""), delimiter=separator, skipinitialspace=True
-        )
+        sample = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator, skipinitialspace=True)
         widths = Counter(len(row) for row in islice(sample, 200))
         return max(((width - 1) * count * count for width, count in widths.items()), default=0)
 
@@ -83,16 +85,12 @@ def _from_text(data: bytes, source: str, encoding: str | None) -> Grid:
         separator = max(SEPARATORS, key=regularity)
         rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
-        raise InputError(
-            f"{source}: not readable as a table ({error}). Look for an unclosed quote."
-        ) from None
-    _check_size(source, len(rows), max(map(len, rows), default=0))
+        raise InputError(f"{source}: not readable as a table ({error}). Look for an unclosed quote.") from None
+    _check_size(source, len(rows), max(map(len, rows), default=0), most_rows)
     if '"' in text:
         for number, row in enumerate(rows, 1):
             if any(
-                "\n" in cell
-                and cell.count(separator) > 2 * cell.count("\n") + 1
-                and len(row) < len(rows[number - 2])
+                "\n" in cell and cell.count(separator) > 2 * cell.count("\n") + 1 and len(row) < len(rows[number - 2])
                 for cell in row
             ):
                 raise InputError(
@@ -105,22 +103,17 @@ def _check_archive(data: bytes, source: str) -> bool:
     """Refuse a workbook that would unpack past the limits. Returns whether it has percent formats."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MB << 20:
-            raise InputError(
-                f"{source}: unpacks to over {MAX_UNPACKED_MB} MB. Save the sheet alone, or as CSV."
-            )
+            raise InputError(f"{source}: unpacks to over {MAX_UNPACKED_MB} MB. Save the sheet alone, or as CSV.")
         for name in archive.namelist():
             if re.fullmatch(r"xl/worksheets/[^/]*\.xml", name):
                 # The reader would allocate the whole rectangle up to a stray cell.
                 xml = archive.read(name)
-                last = re.match(
-                    rb'<c r="[A-Z]+(\d+)', xml[xml.rfind(b"<c r=", 0, max(xml.rfind(b"</c>"), 0)) :][:24]
-                )
+                last = re.match(rb'<c r="[A-Z]+(\d+)', xml[xml.rfind(b"<c r=", 0, max(xml.rfind(b"</c>"), 0)) :][:24])
                 letters = max(
-                    set(re.findall(rb'<c r="([A-Z]{2,3})\d+"[^>/]*>', xml)) | {b"A"},
-                    key=lambda s: (len(s), s),
+                    set(re.findall(rb'<c r="([A-Z]{2,3})\d+"[^>/]*>', xml)) | {b"A"}, key=lambda s: (len(s), s)
                 )
                 columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-                _check_size(source, int(last[1]) if last else 0, columns)
+                _check_size(source, int(last[1]) if last else 0, columns, MAX_ROWS)
         styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.namelist() else b""
     return bool(re.search(rb'numFmtId="(9|10)"|formatCode="[^"]*%', styles))
 
@@ -131,9 +124,7 @@ def _show_percentages(data: bytes, sheet: str, rows: list[list[Cell]]) -> None:
 
     page = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)[sheet]
     percent: list[bool] = []
-    formatted = page.iter_rows(
-        min_row=1, min_col=1, max_row=min(len(rows), FORMATTED_ROWS), max_col=len(rows[0])
-    )
+    formatted = page.iter_rows(min_row=1, min_col=1, max_row=min(len(rows), FORMATTED_ROWS), max_col=len(rows[0]))
     for row in rows:
         if cells := next(formatted, None):  # rows past those keep the last formats seen
             percent = ["%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format or "") for cell in cells]
@@ -142,25 +133,21 @@ def _show_percentages(data: bytes, sheet: str, rows: list[list[Cell]]) -> None:
                 row[column] = f"{cell * 100:.10f}%"
 
 
-def _from_workbook(data: bytes, source: str, sheet: str | None) -> list[Grid]:
+def _from_workbook(data: bytes, source: str, sheet: str | None, most_rows: int) -> list[Grid]:
     import python_calamine as calamine
 
     try:
         has_percent = data.startswith(b"PK") and _check_archive(data, source)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = [
-            page.name for page in book.sheets_metadata if page.visible == calamine.SheetVisibleEnum.Visible
-        ]
+        names = [page.name for page in book.sheets_metadata if page.visible == calamine.SheetVisibleEnum.Visible]
         if sheet is not None:
             names = [name for name in book.sheet_names if name.strip().casefold() == sheet.strip().casefold()]
             if not names:
-                raise InputError(
-                    f"{source}: there is no sheet '{sheet}'. {suggestion(sheet, book.sheet_names)}"
-                )
+                raise InputError(f"{source}: there is no sheet '{sheet}'. {suggestion(sheet, book.sheet_names)}")
         grids = []
         for name in names:
             page = book.get_sheet_by_name(name, load_merged_cells=False)
-            _check_size(source, page.total_height, page.total_width)
+            _check_size(source, page.total_height, page.total_width, most_rows)
             rows: list[list[Cell]] = page.to_python(skip_empty_area=False)
             if has_percent and rows:
                 _show_percentages(data, name, rows)

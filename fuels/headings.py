@@ -29,7 +29,7 @@ class Heading:
     """`name` is a column of the property table; any other header has only its `custom` name."""
 
     name: str | None = None
-    unit: Unit = Unit()  # noqa: RUF009
+    unit: Unit = Unit()
     basis: str | None = None
     custom: str = ""
     rank: int = 0  # the alias's place in the table
@@ -87,13 +87,9 @@ def _explain(alias: str, rest: list[str]) -> Heading | None:
             name, basis, rest = other_name if name == CALORIFIC else name, basis or other_basis, around
             break
     padding = _SPECIAL_FILLER.get(entry.mixing, _SPECIAL_FILLER.get(entry.unit, ())) if entry else ()
-    if any(word not in _FILLER and word not in padding for word in rest) or (
-        stated and basis and stated != basis
-    ):
+    if any(word not in _FILLER and word not in padding for word in rest) or (stated and basis and stated != basis):
         return None
-    if (name in TEXT_FIELDS and (unit.text or stated)) or (
-        name in EMISSIONS and {"mass", "total"} & set(rest)
-    ):
+    if (name in TEXT_FIELDS and (unit.text or stated)) or (name in EMISSIONS and {"mass", "total"} & set(rest)):
         return None
     return _by_context(
         Heading(name, unit, stated or basis or (UNSAID if alias in BASIS_UNSAID else None), "", rank), alias
@@ -155,7 +151,5 @@ def near_miss(header: str) -> str | None:
             return _ALIASES[alias][0]
     core = re.sub(r"(?<=[a-z])0(?=\d|$)|(?<=\d)0(?=\d)", "o", understand(header).custom.replace("_", ""))
     close = difflib.get_close_matches(core, sorted(_TELLING), 1, 0.8) if len(core) >= 4 else []
-    close += [
-        alias for alias in ("gcv", "ncv", "ash", "hgi", "price", "stock") if sorted(alias) == sorted(core)
-    ]
+    close += [alias for alias in ("gcv", "ncv", "ash", "hgi", "price", "stock") if sorted(alias) == sorted(core)]
     return _ALIASES[close[0]][0] if close else None

@@ -22,14 +22,10 @@ _SUMMARY = frozenset(
         "합계 총계 소계 평균 jumlah rata razem suma ogółem średnia"
     )
 )
-_SUMMARY_PADDING = frozenset(
-    words("grand sub weighted wtd all of the / stock yard coal coals value values ważona")
-)
+_SUMMARY_PADDING = frozenset(words("grand sub weighted wtd all of the / stock yard coal coals value values ważona"))
 _UNIT_ROWS = frozenset(words("unit units uom basis 单位 基准 단위 satuan jednostka"))
 _METHOD_ROWS = frozenset(words("method methods standard testmethod 方法 标准 metode metoda norma"))
-_STATED_BASIS = re.compile(
-    r"basis|dried|received|adb|arb|daf|\((ad|ar|db?|dry)\)|^(ad|ar|db|dry)$|基|식", re.I
-)
+_STATED_BASIS = re.compile(r"basis|dried|received|adb|arb|daf|\((ad|ar|db?|dry)\)|^(ad|ar|db|dry)$|基|식", re.I)
 
 
 @dataclass
@@ -54,9 +50,7 @@ def _is_empty(row: Sequence[Cell]) -> bool:
 
 
 def _is_value(cell: Cell) -> bool:
-    return (
-        not isinstance(cell, str) or read_number(cell) is not None or (cell[:1].isdigit() and is_date(cell))
-    )
+    return not isinstance(cell, str) or read_number(cell) is not None or (cell[:1].isdigit() and is_date(cell))
 
 
 def _score(row: Sequence[Cell], recognise: Recogniser) -> int:
@@ -69,11 +63,7 @@ def _header(rows: list[list[Cell]], recognise: Recogniser) -> tuple[float, int]:
 
     def merit(number: int) -> tuple[float, int]:
         cells = [cell for cell in rows[number][:300] if text_of(cell)]
-        values = [
-            cell
-            for cell in cells
-            if _is_value(cell) and not (number == filled[0] and recognise(text_of(cell)))
-        ]
+        values = [cell for cell in cells if _is_value(cell) and not (number == filled[0] and recognise(text_of(cell)))]
         score = max(_score(cells, recognise) - 0.75 * len(values), 0)
         return score, 0 if score else len(cells) - len(values)
 
@@ -104,9 +94,7 @@ def _join_header(rows: list[list[Cell]], header: int, recognise: Recogniser) -> 
         if label in _METHOD_ROWS or all(re.fullmatch(r"[-:=_ ]*", cell) for cell in cells):
             start = number + 1
             continue
-        qualifies = (
-            sum(_is_qualifier(cell) and not is_blank(cell) for cell in cells) or _score(cells, recognise) > 1
-        )
+        qualifies = sum(_is_qualifier(cell) and not is_blank(cell) for cell in cells) or _score(cells, recognise) > 1
         if any(cell and read_number(cell) and "000 " not in cell for cell in cells) or not qualifies:
             break
         headers += [""] * (len(cells) - len(headers))
@@ -117,30 +105,22 @@ def _join_header(rows: list[list[Cell]], header: int, recognise: Recogniser) -> 
             if not above[column] and column and _is_qualifier(cell):  # under a merged header
                 above[column] = above[column - 1]
             joined = f"{above[column]} {cell}".strip()
-            headers[column] = (
-                cell if recognise(cell) and not recognise(joined) and not _is_qualifier(cell) else joined
-            )
+            headers[column] = cell if recognise(cell) and not recognise(joined) and not _is_qualifier(cell) else joined
         start = number + 1
     return headers, start
 
 
-def _banners(
-    rows: list[list[Cell]], header: int, headers: list[str], recognise: Recogniser
-) -> list[str | None]:
+def _banners(rows: list[list[Cell]], header: int, headers: list[str], recognise: Recogniser) -> list[str | None]:
     """The basis that titles and merged headings above state. Also fills headers that start a row higher."""
     banners: list[str | None] = [None] * len(headers)
     for number in range(max(header - 4, 0), header):
         basis = None
-        for column, cell in zip_longest(range(len(headers)), rows[number][: len(headers)], fillvalue=""):
+        for column, cell in enumerate([*rows[number], *[""] * len(headers)][: len(headers)]):
             text = text_of(cell)
             if text:
                 first, rest = take_basis(words(text))
                 basis = first if _STATED_BASIS.search(text) and not take_basis(rest)[0] else None
-                if (
-                    number == header - 1
-                    and not recognise(headers[column])
-                    and recognise(f"{text} {headers[column]}")
-                ):
+                if number == header - 1 and not recognise(headers[column]) and recognise(f"{text} {headers[column]}"):
                     headers[column] = f"{text} {headers[column]}".strip()
             banners[column] = basis or banners[column]
     return banners
@@ -156,29 +136,17 @@ def _body(table: Table, rows: list[list[Cell]], header: int, start: int, recogni
     body, after_gap, width = list[int](), False, 0
     source, line = table.grid.source, "column" if table.transposed else "row"
     for number in range(start, len(rows)):
-        cells = [
-            cell for cell in rows[number] if cell != "" and not (isinstance(cell, str) and cell.isspace())
-        ]
+        cells = [cell for cell in rows[number] if cell != "" and not (isinstance(cell, str) and cell.isspace())]
         if not cells:
             after_gap = True
             continue
         has_values = any(map(_is_value, reversed(cells)))
         if _is_summary(cells[0]) or rows[number] == rows[header]:
-            table.skipped.append(
-                f"{line} {number + 1} ('{text_of(cells[0])}') is a total or a repeated header"
-            )
-        elif (len(cells) == 1 and not has_values) or (
-            isinstance(cells[0], str) and cells[0].startswith(("# ", "// "))
-        ):
-            table.warnings.append(
-                f"{source} {line} {number + 1}: '{text_of(cells[0])[:60]}' is passed over as a note."
-            )
-        elif body and _ends_table(
-            cells, has_values, after_gap, width, rows[number + 1 : number + 50], recognise
-        ):
-            table.warnings.append(
-                f"{source}: {line} {number + 1} and all after it are not read as part of the table."
-            )
+            table.skipped.append(f"{line} {number + 1} ('{text_of(cells[0])}') is a total or a repeated header")
+        elif (len(cells) == 1 and not has_values) or (isinstance(cells[0], str) and cells[0].startswith(("# ", "// "))):
+            table.warnings.append(f"{source} {line} {number + 1}: '{text_of(cells[0])[:60]}' is passed over as a note.")
+        elif body and _ends_table(cells, has_values, after_gap, width, rows[number + 1 : number + 50], recognise):
+            table.warnings.append(f"{source}: {line} {number + 1} and all after it are not read as part of the table.")
             break
         else:
             body.append(number)
@@ -187,12 +155,7 @@ def _body(table: Table, rows: list[list[Cell]], header: int, start: int, recogni
 
 
 def _ends_table(
-    cells: list[Cell],
-    has_values: bool,
-    after_gap: bool,
-    width: int,
-    below: list[list[Cell]],
-    recognise: Recogniser,
+    cells: list[Cell], has_values: bool, after_gap: bool, width: int, below: list[list[Cell]], recognise: Recogniser
 ) -> bool:
     """Whether a row starts notes or a second table, and is not just a row with little in it."""
     if has_values and not (after_gap and 2 * len(cells) < width):
@@ -217,9 +180,7 @@ def find_table(grids: list[Grid], recognise: Recogniser) -> Table:
     table = Table(grid, headers, _banners(rows, header, headers, recognise), [], [], transposed)
     body = _body(table, rows, header, start, recognise)
     if not body:
-        raise InputError(
-            f"{grid.source}: no table found. It needs a row of headers with rows of values below."
-        )
+        raise InputError(f"{grid.source}: no table found. It needs a row of headers with rows of values below.")
     table.lines = [number + 1 for number in body]
     data = [rows[number] for number in body]
     if grid.separator:

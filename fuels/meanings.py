@@ -53,17 +53,11 @@ def headings_of(table: Table, mappings: dict[str, ColumnMap], own_names: Collect
         bare = name_key(header).removesuffix("(%)").removesuffix("%").strip()
         name = own.get(name_key(header)) or own.get(bare)
         headings.append(
-            Heading(custom=name, mapped=True)
-            if name
-            else _by_values(understand(header), header, table, column)
+            Heading(custom=name, mapped=True) if name else _by_values(understand(header), header, table, column)
         )
     for key, mapping in mappings.items():
-        columns = [
-            column for column, header in enumerate(table.headers) if squeezed(header) == squeezed(key)
-        ] or [
-            column
-            for column, header in enumerate(table.headers)
-            if words(header)[: len(words(key))] == words(key)
+        columns = [column for column, header in enumerate(table.headers) if squeezed(header) == squeezed(key)] or [
+            column for column, header in enumerate(table.headers) if words(header)[: len(words(key))] == words(key)
         ]
         with problems.catching(f"{table.grid.source}: `columns: {key}`"):
             if not columns or len({squeezed(table.headers[column]) for column in columns}) > 1:
@@ -82,13 +76,9 @@ def name_column(table: Table, headings: list[Heading], any_text: bool) -> int | 
         return sum(bool(text_of(cell)) and read_number(cell) is None for cell in cells) > len(cells) / 2
 
     counter = COLUMNS["coal"].aliases.split("|").index("no") + 2  # aliases from here on only count the rows
-    named = sorted(
-        (heading.rank, column) for column, heading in enumerate(headings) if heading.name == "coal"
-    )
+    named = sorted((heading.rank, column) for column, heading in enumerate(headings) if heading.name == "coal")
     named = [(rank, column) for rank, column in named if any(map(text_of, table.columns[column][:50]))]
-    unknown = [
-        column for column, heading in enumerate(headings) if heading.name is None and not heading.mapped
-    ]
+    unknown = [column for column, heading in enumerate(headings) if heading.name is None and not heading.mapped]
     texts = [column for column in unknown if is_text(column)] if any_text else []
     first = [
         column

@@ -90,20 +90,22 @@ _COAL = [
     _oxide("Mn3O4", 5, "manganese oxide|四氧化三锰"),
     Property("ignition_point", "Ignition point", "degC", usual=(200, 650), possible=(100, 900), aliases=(
         "ignition|着火点|着火温度|燃点|착화점|착화온도|titik nyala|temperatura zapłonu")),
-    _fusion("idt", "Initial deformation temperature", "dt|initial deformation|deformation|变形温度|초기변형온도|temperatura spiekania"),
+    _fusion("idt", "Initial deformation temperature", (
+        "dt|initial deformation|deformation|变形温度|초기변형온도|temperatura spiekania")),
     _fusion("st", "Softening temperature", "softening|spherical|sphere|软化温度|연화온도|temperatura mięknienia"),
     _fusion("ht", "Hemispherical temperature", "hemispherical|hemisphere|半球温度|반구온도|temperatura topnienia"),
     _fusion("ft", "Fluid temperature", "fluid|flow|流动温度|유동온도|temperatura płynięcia"),
     Property("hgi", "Hardgrove grindability", "", usual=(15, 125), possible=(5, 200), aliases=(
-        "hardgrove|hardgrove index|grindability|hardgrove grindability index|coal fineness|可磨性|哈氏可磨性指数|분쇄도")),
+        "hardgrove|hardgrove index|grindability|hardgrove grindability index|coal fineness"
+        "|可磨性|哈氏可磨性指数|분쇄도")),
 ]
 
 # Columns that are not properties of a coal. For `coal`, an earlier alias is a better source of names.
 _FIELDS = [
     _field("coal", "Coal", "", (
-        "coal name|name|brand|pile|stockpile|fuel|product|ingredient|煤种|煤名|名称|탄종|탄명|batubara|nama|nama batubara"
-        "|węgiel|nazwa|cargo|mine|kopalnia|tambang|supplier|供应商|pemasok|dostawca|sample|sample id|lot|coal id|id|source"
-        "|parameter|parameters|property|item|项目|no|序号|编号|lp")),
+        "coal name|name|brand|pile|stockpile|fuel|product|ingredient|煤种|煤名|名称|탄종|탄명"
+        "|batubara|nama|nama batubara|węgiel|nazwa|cargo|mine|kopalnia|tambang|supplier|供应商|pemasok|dostawca"
+        "|sample|sample id|lot|coal id|id|source|parameter|parameters|property|item|项目|no|序号|编号|lp")),
     _field("group", "Group", "", "class|category|分组|类别|구분|그룹|kelompok|grupa"),
     _field("basis", "Basis", "", "reporting basis|基准|기준|stan"),
     _field("air_dried", "Air dried?", "", "ad basis|adb basis|air dried basis|is adb"),
@@ -132,6 +134,9 @@ EMISSIONS = ("sox", "nox")
 # Headers that say the basis themselves.
 WITH_BASIS = {"gar": ("gcv", "ar"), "gad": ("gcv", "ad"), "nar": ("ncv", "ar"), "adb": ("gcv", "ad")}
 # Headers that do not say whether they are gross or net.
-GROSS_OR_NET = "cv|calorific value|calorie|calories|heating value|specific energy|热值|发热量|발열량|열량|kalori|nilai kalor|kaloryczność"
+GROSS_OR_NET = (
+    "cv|calorific value|calorie|calories|heating value|specific energy"
+    "|热值|发热量|발열량|열량|kalori|nilai kalor|kaloryczność"
+)
 # Headers whose basis is as often dry ash-free as it is as received.
 BASIS_UNSAID = ("挥发分", "挥发份")

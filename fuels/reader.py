@@ -51,7 +51,7 @@ def read_sheet(source: Source, own_names: Collection[str] = (), named_rows: bool
             return True
         return not text[:1].isdigit() and understand(text).name is not None
 
-    table = find_table(read_grids(source.file, source.sheet, source.encoding), recognise)
+    table = find_table(read_grids(source.file, source.sheet, source.encoding, source.most_rows), recognise)
     sheet = Sheet(table, source, warnings=list(table.warnings))
     headings = headings_of(table, source.columns, own_names)
     readings, candidates = _sort_columns(sheet, headings, name_column(table, headings, named_rows))
@@ -123,14 +123,14 @@ def _settle_decimals(sheet: Sheet, candidates: list[_Candidate]) -> list[Column]
     for candidate, own in zip(candidates, marks, strict=True):
         numbers, header = candidate.numbers, sheet.table.headers[candidate.position]
         cells = sheet.table.columns[candidate.position]
-        values, ambiguous = numbers.settle(declared, own, set().union(*marks))
+        # Where the decimal mark is a comma, files are not separated by commas.
+        grouped = sheet.table.grid.separator == "," and (numbers.readings[POINT] > numbers.readings[COMMA]).any()
+        values, ambiguous = numbers.settle(declared, own, set().union(*marks), {POINT} if grouped else set())
         faults = {
-            int(
-                row
-            ): f"'{text_of(cells[row])[:60]}' under '{header}' is not a number. Correct it, or leave it empty."
-            for row in np.flatnonzero(numbers.unreadable)
+            int(row): f"'{text_of(cells[row])[:60]}' under '{header}' is not a number. Correct it, or leave it empty."
+            for row in np.flatnonzero(numbers.unreadable).tolist()
         }
-        for row in np.flatnonzero(ambiguous):
+        for row in np.flatnonzero(ambiguous).tolist():
             faults[int(row)] = (
                 f"'{text_of(cells[row])}' under '{header}' is ambiguous: {numbers.readings[POINT, row]:.10g} or "
                 f'{numbers.readings[COMMA, row]:.10g}? Set the decimal mark with `decimal: "."` or `decimal: ","` '
@@ -138,7 +138,5 @@ def _settle_decimals(sheet: Sheet, candidates: list[_Candidate]) -> list[Column]
             )
         banner = sheet.table.banners[candidate.position]
         heading = replace(candidate.heading, name=candidate.name)
-        columns.append(
-            Column(candidate.position, header, candidate.name, heading, banner, values, numbers, faults)
-        )
+        columns.append(Column(candidate.position, header, candidate.name, heading, banner, values, numbers, faults))
     return columns

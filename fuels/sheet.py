@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from fuels.cells import text_of
 from fuels.dates import DateOrder, Times, is_date, read_clock, read_times
 from fuels.errors import InputError, listing
-from fuels.grid import Cell
+from fuels.grid import MAX_ROWS, Cell
 from fuels.layout import Table
 from fuels.ratio import Flags, Floats, Ints
 
@@ -31,12 +30,13 @@ class ColumnMap:
 class Source:
     """Where a table is, and anything about it that cannot be told from the file."""
 
-    file: Path | Any  # or a DataFrame
+    file: Any  # a path or a DataFrame
     sheet: str | None = None
     encoding: str | None = None
     columns: dict[str, ColumnMap] = field(default_factory=dict)
     decimal: Literal[".", ","] | None = None
     dates: DateOrder | None = None
+    most_rows: int = MAX_ROWS
 
 
 @dataclass(frozen=True)
@@ -95,9 +95,7 @@ class Sheet:
     def warn(self, rows: Flags, reason: Any) -> None:
         """One warning for all rows, in the words of the first."""
         if len(found := np.flatnonzero(rows)):
-            others = f" Also rows {listing((self.table.lines[row] for row in found[1:]), 6)}." * (
-                len(found) > 1
-            )
+            others = f" Also rows {listing((self.table.lines[row] for row in found[1:]), 6)}." * (len(found) > 1)
             self.warnings.append(f"{self.place(found[0])}: {reason(found[0])}{others}")
 
     def lacking(self, name: str, rows: Iterable[int], way_out: str = "") -> list[str]:
@@ -130,7 +128,5 @@ class Sheet:
         if times is None:
             raise InputError(*self.lacking("date", ()))
         if len(blank := np.flatnonzero(np.isnat(times))):
-            raise InputError(
-                *(f"{self.place(row)}: the date is missing. Fill it in." for row in blank[:MAX_LISTED])
-            )
+            raise InputError(*(f"{self.place(row)}: the date is missing. Fill it in." for row in blank[:MAX_LISTED]))
         return times

@@ -17,10 +17,7 @@ from fuels.words import squeezed, words
 
 # Later conversions need these, in this order.
 _FIRST = ("moisture", "inherent_moisture", "ash", "hydrogen", "gcv", "ncv")
-_YES, _NO = (
-    words("true yes y 1 x ya tak prawda 是 예"),
-    [*words("false no n 0 tidak nie fałsz 否 아니오"), ""],
-)
+_YES, _NO = (words("true yes y 1 x ya tak prawda 是 예"), [*words("false no n 0 tidak nie fałsz 否 아니오"), ""])
 _KEEP_UNIT = (*EMISSIONS, "heat", "load")  # converting these takes more than the table holds
 AGREEMENT = 0.01
 
@@ -48,8 +45,7 @@ def standardise(sheet: Sheet, columns: list[Column]) -> dict[int, Reading]:
     us_units = any(word in column.heading.unit.text for column in columns for word in ("Btu/lb", "short_ton"))
     # Prices come last, since one per unit of heat needs the calorific value.
     order = sorted(
-        columns,
-        key=lambda c: ((*_FIRST, c.name).index(c.name), c.name == "price", c.name, not c.heading.mapped),
+        columns, key=lambda c: ((*_FIRST, c.name).index(c.name), c.name == "price", c.name, not c.heading.mapped)
     )
     for name, group in groupby(order, key=lambda column: column.name):
         twins = list(group)
@@ -66,9 +62,7 @@ def standardise(sheet: Sheet, columns: list[Column]) -> dict[int, Reading]:
             )
         _merge(sheet, name, twins)
     for column in columns:
-        readings.setdefault(
-            column.position, Reading(column.header, None, note=f"another column is `{column.name}`")
-        )
+        readings.setdefault(column.position, Reading(column.header, None, note=f"another column is `{column.name}`"))
     _fill_calorific_values(sheet)
     return readings
 
@@ -78,10 +72,7 @@ def _row_bases(sheet: Sheet) -> list[str] | None:
         return [take_basis(words(text))[0] or f"?{text}" for text in sheet.texts("basis")]
     if "air_dried" in sheet.cells:
         flags = sheet.texts("air_dried")
-        return [
-            "ad" if squeezed(flag) in _YES else "ar" if squeezed(flag) in _NO else f"?{flag}"
-            for flag in flags
-        ]
+        return ["ad" if squeezed(flag) in _YES else "ar" if squeezed(flag) in _NO else f"?{flag}" for flag in flags]
     return None
 
 
@@ -100,8 +91,7 @@ def _to_standard_unit(sheet: Sheet, column: Column, us_units: bool) -> None:
                     100 if "cents" in (own.currency, stated.currency) else 1
                 )
                 column.reject(
-                    rows & np.isnan(values),
-                    "the price is per unit of heat, and the calorific value is missing.",
+                    rows & np.isnan(values), "the price is per unit of heat, and the calorific value is missing."
                 )
             else:
                 values = convert(column.values, unit, target)
@@ -110,14 +100,10 @@ def _to_standard_unit(sheet: Sheet, column: Column, us_units: bool) -> None:
             column.reject(rows, f"under '{column.header}', {error}")
     if name == "price":
         named = {take_unit(words(text))[0].currency or text for text in sheet.texts("currency")}
-        currencies = {sheet.currency, stated.currency, *named, *(unit.currency for unit in numbers.units)} - {
-            ""
-        }
+        currencies = {sheet.currency, stated.currency, *named, *(unit.currency for unit in numbers.units)} - {""}
         currency = one_currency(currencies)
         if currency is None:
-            sheet.absent[name] = (
-                f"prices are in mixed currencies ({listing(sorted(currencies))}). Convert them to one."
-            )
+            sheet.absent[name] = f"prices are in mixed currencies ({listing(sorted(currencies))}). Convert them to one."
         sheet.currency = currency or ""
 
 
@@ -135,8 +121,7 @@ def _to_as_received(sheet: Sheet, column: Column, row_bases: list[str] | None) -
     if name in COLUMNS and not COLUMNS[name].has_basis:
         if name == "moisture" and basis not in (None, "ar"):
             column.reject(
-                np.ones(len(sheet), bool),
-                f"total moisture must be as received, and '{column.header}' is not.",
+                np.ones(len(sheet), bool), f"total moisture must be as received, and '{column.header}' is not."
             )
         return ""
     bases, label = np.full(len(sheet), basis or "ar"), BASIS_LABELS.get(basis or "ar", "not said")
@@ -154,8 +139,7 @@ def _to_as_received(sheet: Sheet, column: Column, row_bases: list[str] | None) -
         if own == UNSAID:
             remedy = f'`columns: {{"{column.header}": {{name: {name}, basis: daf}}}}`, or `ar`'
             column.reject(
-                rows,
-                f"'{column.header}' does not say its basis, which is often dry ash-free. Say it with {remedy}.",
+                rows, f"'{column.header}' does not say its basis, which is often dry ash-free. Say it with {remedy}."
             )
         elif own not in NEEDS or (name, own) == ("ash", "daf"):
             column.reject(rows, f"'{own.lstrip('?')}' is not a basis for `{name}`. Write ar, ad, dry or daf.")
@@ -177,9 +161,7 @@ def _merge(sheet: Sheet, name: str, twins: list[Column]) -> None:
     """Of several columns for one property, as received leads and the others fill its gaps."""
     if name == "price" and "mixed currencies" in sheet.absent.get(name, ""):
         return
-    first, *others = sorted(
-        twins, key=lambda c: (np.isnan(c.values).all(), {"ar": 0, None: 1}.get(c.heading.basis, 2))
-    )
+    first, *others = sorted(twins, key=lambda c: (np.isnan(c.values).all(), {"ar": 0, None: 1}.get(c.heading.basis, 2)))
     sheet.values[name], sheet.censored[name] = first.values, first.numbers.censor
     sheet.faults[name] = first.faults
     for other in others:
@@ -190,9 +172,7 @@ def _merge(sheet: Sheet, name: str, twins: list[Column]) -> None:
         sheet.censored[name] = np.where(gap, other.numbers.censor, sheet.censored[name])
         both = f"'{first.header}' and '{other.header}' both give `{name}`, and they differ."
         if (other.heading.basis or "ar") == (first.heading.basis or "ar"):
-            sheet.reject(
-                name, differ, f'{both} Delete one, or drop it with `columns: {{"{other.header}": ignore}}`.'
-            )
+            sheet.reject(name, differ, f'{both} Delete one, or drop it with `columns: {{"{other.header}": ignore}}`.')
         else:
             sheet.warn(differ, lambda _, both=both: f"{both} The first is used.")
 

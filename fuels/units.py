@@ -106,9 +106,7 @@ def take_unit(tokens: list[str]) -> tuple[Unit, list[str]]:
 def parse_unit(text: str) -> Unit:
     unit, rest = take_unit(words({"c": "°c", "f": "°f", "k": "kelvin"}.get(text.strip().lower(), text)))
     if rest:
-        raise InputError(
-            f"'{text}' is not a unit that coalblend knows. Use one such as kcal/kg, MJ/kg, % or ppm."
-        )
+        raise InputError(f"'{text}' is not a unit that coalblend knows. Use one such as kcal/kg, MJ/kg, % or ppm.")
     return unit
 
 
@@ -118,13 +116,9 @@ def parse_measure(measure: float | str) -> tuple[float, Unit]:
         return float(measure), Unit()
     match = _MEASURE.fullmatch(measure)
     if not match or not re.search(r"\d", match[1]) or re.match(r"[,.]?\d", match[2]):
-        raise InputError(
-            f"'{measure}' is not a number with a unit. Write it like 23.5 MJ/kg, with a decimal point."
-        )
+        raise InputError(f"'{measure}' is not a number with a unit. Write it like 23.5 MJ/kg, with a decimal point.")
     if re.fullmatch(r"\d{1,2},\d{3}", match[1]) and re.match(r"%|[MG]J/", match[2], re.I):
-        raise InputError(
-            f"'{measure}' could have a decimal comma. Write it with a decimal point and no comma."
-        )
+        raise InputError(f"'{measure}' could have a decimal comma. Write it with a decimal point and no comma.")
     return float(re.sub("[, ]", "", match[1])), parse_unit(match[2])
 
 
@@ -162,13 +156,9 @@ def convert(amount: Amount, source: str, target: str) -> Amount:
     import pint
 
     try:
-        return (
-            _registry().Quantity(amount, _expression(source)).to(_expression(target or "fraction")).magnitude
-        )
+        return _registry().Quantity(amount, _expression(source)).to(_expression(target or "fraction")).magnitude
     except pint.PintError:
-        raise InputError(
-            f"{source} cannot be converted to {target or 'a plain number'}. Correct the unit."
-        ) from None
+        raise InputError(f"{source} cannot be converted to {target or 'a plain number'}. Correct the unit.") from None
 
 
 def shown(unit: str) -> str:

@@ -12,9 +12,7 @@ def plain(text: str) -> str:
     """Lower case, without accents, with subscripts and wide forms as ordinary characters."""
     if text.isascii():
         return text.lower()
-    parts = unicodedata.normalize(
-        "NFKD", text.replace("º", "°").replace("˚", "°").casefold().replace("ł", "l")
-    )
+    parts = unicodedata.normalize("NFKD", text.replace("º", "°").replace("˚", "°").casefold().replace("ł", "l"))
     return unicodedata.normalize("NFC", "".join(part for part in parts if not unicodedata.combining(part)))
 
 

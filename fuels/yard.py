@@ -43,9 +43,7 @@ class Yard:
     def index(self, name: str) -> int:
         number = self.find(name)
         if number is None:
-            raise InputError(
-                f"there is no coal '{name}' in {self.sheet.name}. {suggestion(name, self.names)}"
-            )
+            raise InputError(f"there is no coal '{name}' in {self.sheet.name}. {suggestion(name, self.names)}")
         return number
 
     def only(self, keep: np.ndarray) -> "Yard":
@@ -84,9 +82,7 @@ def yard_of(sheet: Sheet, problems: Problems, warnings: list[str]) -> Yard:
     if "coal" not in sheet.cells:
         raise InputError(*sheet.lacking("coal", ()))
     if len(sheet) > MAX_COALS:
-        raise InputError(
-            f"{sheet.name}: {len(sheet):,} coals is over the limit of {MAX_COALS:,}. List fewer."
-        )
+        raise InputError(f"{sheet.name}: {len(sheet):,} coals is over the limit of {MAX_COALS:,}. List fewer.")
     names, rows = sheet.texts("coal"), dict[str, int]()
     for row, name in enumerate(names):
         if not name and _is_unnamed_total(sheet, row):
@@ -95,9 +91,7 @@ def yard_of(sheet: Sheet, problems: Problems, warnings: list[str]) -> Yard:
             problems.append(f"{sheet.place(row)}: the coal has no name. Name it, or delete the row.")
         elif rows.setdefault(name_key(name), row) != row:
             first = sheet.table.lines[rows[name_key(name)]]
-            problems.append(
-                f"{sheet.place(row)}: duplicate of the name in row {first}. Give each coal its own name."
-            )
+            problems.append(f"{sheet.place(row)}: duplicate of the name in row {first}. Give each coal its own name.")
     encoding, foreign = sheet.table.grid.encoding, [name for name in names if not name.isascii()]
     if foreign and encoding.startswith(("cp", "gb")) and not sheet.source.encoding:
         warnings.append(
@@ -112,7 +106,7 @@ def yard_of(sheet: Sheet, problems: Problems, warnings: list[str]) -> Yard:
 def _is_unnamed_total(sheet: Sheet, row: int) -> bool:
     columns = [values for values in sheet.values.values() if not np.isnan(values[row])]
     summed = [
-        np.isclose(values[row], np.nansum(values[:row]) / [1, max(row, 1)], rtol=2e-3).any()
+        np.isclose(values[row], np.nansum(values[:row]) / np.array([1, max(row, 1)]), rtol=2e-3).any()
         for values in columns
     ]
     return row == len(sheet) - 1 and (

@@ -39,9 +39,7 @@ class Blends:
     def joined(cls, parts: Sequence["Blends"]) -> "Blends":
         width = max(part.ids.shape[1] for part in parts)
         wide = [part.widened(width) for part in parts]
-        return cls(
-            np.concatenate([part.ids for part in wide]), np.concatenate([part.shares for part in wide])
-        )
+        return cls(np.concatenate([part.ids for part in wide]), np.concatenate([part.shares for part in wide]))
 
     def __len__(self) -> int:
         return len(self.ids)

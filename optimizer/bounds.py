@@ -9,15 +9,7 @@ from fuels.ratio import Floats, Ratio
 from optimizer.clock import Effort
 from optimizer.highs import Solver
 from optimizer.linear import cover_limits
-from optimizer.modelling import (
-    Binary,
-    ConcreteModel,
-    ConstraintList,
-    NonNegativeIntegers,
-    NonNegativeReals,
-    Var,
-    dot,
-)
+from optimizer.modelling import Binary, ConcreteModel, ConstraintList, NonNegativeIntegers, NonNegativeReals, Var, dot
 from optimizer.problem import Problem, Rules
 
 MAX_ROUNDS = 30
@@ -55,7 +47,7 @@ def _model(problem: Problem, rules: Rules, rows: Floats, whole: bool) -> Any:
     model.heat, model.piles = Var(range(len(covers))), ConstraintList()
     for (draw, heat), supplied in zip(covers, model.heat.values(), strict=True):
         model.rules.add(dot([*heat, -1], [*amounts, supplied]) == 0)
-        for coal in np.flatnonzero(draw > heat.min()):
+        for coal in np.flatnonzero(draw > heat.min()).tolist():
             model.piles.add(dot([1, -1 / draw[coal]], [amounts[coal], supplied]) <= 0)
 
     if whole:
@@ -71,9 +63,7 @@ def _model(problem: Problem, rules: Rules, rows: Floats, whole: bool) -> Any:
     return model
 
 
-def relax(
-    problem: Problem, rules: Rules, rows: Floats, effort: Effort, whole: bool, start: float | None
-) -> Relaxation:
+def relax(problem: Problem, rules: Rules, rows: Floats, effort: Effort, whole: bool, start: float | None) -> Relaxation:
     """Minimise the first objective, where it is a ratio, by Dinkelbach's iteration from level `start`."""
     weights, caps = rules.pick_table
     if (np.minimum(weights[rules.usable], 0).sum(axis=0) > caps).any() or not rules.usable.any():
@@ -93,9 +83,7 @@ def relax(
             return Relaxation(infeasible=True)
         shortfall = min(answer.bound * size / total, 0.0)
         if true_ratio and (lightest > 0 or shortfall > -1e-12 * size):
-            result = replace(
-                result, bound=max(result.bound, level + (shortfall / lightest if lightest else 0.0))
-            )
+            result = replace(result, bound=max(result.bound, level + (shortfall / lightest if lightest else 0.0)))
         if answer.values is None:
             break
         amounts = answer.values[columns]
@@ -108,18 +96,11 @@ def relax(
             result = replace(
                 result,
                 penalty=_penalty(
-                    problem,
-                    rows,
-                    duals[solver.rows(model.limits.values())],
-                    duals[solver.rows(model.piles.values())],
+                    problem, rows, duals[solver.rows(model.limits.values())], duals[solver.rows(model.piles.values())]
                 ),
             )
         weight = ratio.bottom @ shares
-        if (
-            not answer.optimal
-            or weight <= 0
-            or abs(ratio.top @ shares / weight - level) <= 1e-12 * abs(level)
-        ):
+        if not answer.optimal or weight <= 0 or abs(ratio.top @ shares / weight - level) <= 1e-12 * abs(level):
             break
         level = float(ratio.top @ shares / weight)
     return result

@@ -46,11 +46,7 @@ class _Space:
 
 def _space_of(limit: Limit) -> _Space | None:
     quantity, (gain, *shifts) = limit.quantity, limit.goal.terms
-    if (
-        not isinstance(quantity.model, Network)
-        or quantity.model.inputs > MAX_INPUTS
-        or quantity.offset.top.any()
-    ):
+    if not isinstance(quantity.model, Network) or quantity.model.inputs > MAX_INPUTS or quantity.offset.top.any():
         return None
     weights, scale = quantity.features[0].bottom, quantity.scale.alone() if quantity.scale else np.ones(1)
     shared = all(np.array_equal(feature.bottom, weights) for feature in quantity.features)
@@ -61,13 +57,7 @@ def _space_of(limit: Limit) -> _Space | None:
     _, turns = np.linalg.eigh(np.atleast_2d(np.cov((points - origin) / spread, rowvar=False, bias=True)))
     level = (limit.ceiling + 2 * limit.tolerance - min(shifts)) / abs(gain)
     return _Space(
-        quantity.model,
-        np.sign(gain),
-        level,
-        origin,
-        turns.T * spread,
-        (points - origin) / spread @ turns,
-        weights,
+        quantity.model, np.sign(gain), level, origin, turns.T * spread, (points - origin) / spread @ turns, weights
     )
 
 
@@ -76,24 +66,16 @@ def _walls(space: _Space, rows: Floats, random: np.random.Generator) -> tuple[Fl
     size = space.coals.shape[1]
     spread = np.maximum(space.coals.std(axis=0), 1e-6)
     around = np.vstack(
-        [
-            random.standard_normal((12 * size, size)) / spread,
-            np.linalg.inv(space.axes),
-            -np.linalg.inv(space.axes),
-        ]
+        [random.standard_normal((12 * size, size)) / spread, np.linalg.inv(space.axes), -np.linalg.inv(space.axes)]
     )
     per_weight = rows / space.weights
-    fitted = np.linalg.lstsq(
-        space.coals, (per_weight - per_weight.mean(axis=1, keepdims=True)).T, rcond=1e-6
-    )[0].T
+    fitted = np.linalg.lstsq(space.coals, (per_weight - per_weight.mean(axis=1, keepdims=True)).T, rcond=1e-6)[0].T
     offsets = [(around @ space.coals.T).max(axis=1), (fitted @ space.coals.T - per_weight).max(axis=1)]
     normals = np.vstack([around, fitted])
     return normals, np.concatenate(offsets) + PADDING * abs(normals).sum(axis=1)
 
 
-def _directions(
-    space: _Space, normals: Floats, offsets: Floats, random: np.random.Generator
-) -> tuple[Floats, Floats]:
+def _directions(space: _Space, normals: Floats, offsets: Floats, random: np.random.Generator) -> tuple[Floats, Floats]:
     """The network's slopes near the limit, and how far allowed samples reach along each."""
     picked = random.integers(len(space.coals), size=(SAMPLES, 3))
     points = np.einsum("sk,skd->sd", random.dirichlet(np.full(3, 0.7), SAMPLES), space.coals[picked])
@@ -102,9 +84,7 @@ def _directions(
     slopes /= np.linalg.norm(slopes, axis=1, keepdims=True) + 1e-300
     near = slopes[np.argsort(abs(room))[: len(points) // 5 + 1]]
     chosen = [near.mean(axis=0) / (np.linalg.norm(near.mean(axis=0)) + 1e-300)] if len(near) else []
-    while (
-        0 < len(chosen) < DIRECTIONS and (likeness := (near @ np.transpose(chosen)).max(axis=1)).min() < 0.995
-    ):
+    while 0 < len(chosen) < DIRECTIONS and (likeness := (near @ np.transpose(chosen)).max(axis=1)).min() < 0.995:
         chosen.append(near[likeness.argmin()])
     directions = np.reshape(chosen, (-1, points.shape[1]))
     reached = (points[room >= 0] @ directions.T).max(axis=0, initial=-np.inf)
@@ -117,9 +97,7 @@ def _reach(directions: Floats, centres: Floats, radii: Floats, slopes: Floats, r
     gains = radii[:, None, :] * directions
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         multipliers = np.nan_to_num(gains / slopes[:, None, :]).clip(0, 1e6)
-    left = abs(gains[:, :, None, :] - multipliers[..., None] * slopes[:, None, None, :]) @ np.ones(
-        radii.shape[1]
-    )
+    left = abs(gains[:, :, None, :] - multipliers[..., None] * slopes[:, None, None, :]) @ np.ones(radii.shape[1])
     return centres @ directions.T + np.minimum(
         (left + multipliers * room[:, None, None]).min(axis=2), radii @ abs(directions.T)
     )
@@ -134,8 +112,7 @@ def _facing(space: _Space, points: Floats) -> tuple[Floats, Floats]:
         away = points - nearest
         step = coals[(away @ coals.T).argmax(axis=1)] - nearest
         nearest = (
-            nearest
-            + step * np.minimum((away * step).sum(axis=1) / ((step * step).sum(axis=1) + 1e-300), 1)[:, None]
+            nearest + step * np.minimum((away * step).sum(axis=1) / ((step * step).sum(axis=1) + 1e-300), 1)[:, None]
         )
     normals = (points - nearest) / spread
     return normals, (normals @ space.coals.T).max(axis=1) + PADDING * abs(normals).sum(axis=1)
@@ -166,20 +143,13 @@ def _cuts(space: _Space, rows: Floats, width: int) -> list[Floats]:
         if turn == ROUNDS - 1 or not len(boxes):
             break
         # The first direction is the mean slope, which matters most. Nothing can be gained below `reached`.
-        behind = (reach.max(axis=0) - reach) * np.where(np.arange(len(directions)), 4, 1) + 1e9 * (
-            reach <= reached
-        )
+        behind = (reach.max(axis=0) - reach) * np.where(np.arange(len(directions)), 4, 1) + 1e9 * (reach <= reached)
         order = np.argsort(behind.min(axis=1))
         walls = _facing(space, boxes[order[: width : max(width // NEW_WALLS, 1)], 0])
-        normals, offsets = (
-            np.vstack([normals, walls[0]])[-MAX_WALLS:],
-            np.append(offsets, walls[1])[-MAX_WALLS:],
-        )
+        normals, offsets = (np.vstack([normals, walls[0]])[-MAX_WALLS:], np.append(offsets, walls[1])[-MAX_WALLS:])
         fresh, boxes, reach = _halved(boxes[order[:width]], pull), boxes[order[width:]], reach[order[width:]]
     farthest = reach.max(axis=0, initial=-1e3) + PADDING
-    return [
-        scaled(row * space.weights) for row in directions @ space.coals.T - farthest[:, None] if row.max() > 0
-    ]
+    return [scaled(row * space.weights) for row in directions @ space.coals.T - farthest[:, None] if row.max() > 0]
 
 
 @lru_cache(maxsize=32)

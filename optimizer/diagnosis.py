@@ -80,9 +80,7 @@ class _Doctor:
     def attempt(self, problem: Problem, any_will_do: bool = True) -> Solution:
         self.effort.tell("Finding what conflicts")
         method = "auto" if can_prove(problem) or self.effort.method == "proof" else self.effort.method
-        solution = solve(
-            problem, replace(self.effort.part(0.3).quiet(), method=method), self.known, any_will_do
-        )
+        solution = solve(problem, replace(self.effort.part(0.3).quiet(), method=method), self.known, any_will_do)
         self.proven &= solution.proven or (any_will_do and solution.status == "feasible")
         self.known = Blends.joined([self.known, solution.blends])
         return solution

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def rule_names(rules: Rules) -> list[str]:
     return [
         f"at most {rules.max_coals} coals",
         "least share of a coal",
-        "greatest share of a coal",
+        "greatest share of a coal (none if it is excluded or out of stock)",
         "shares in whole steps",
         *(pick.name for pick in rules.picks),
         "coals with a minimum share must be used",
@@ -73,7 +74,7 @@ class Evaluator:
         values, ranks, slack = self._measure(blends)
         met = slack >= -self._tolerances
         broken = self._broken_rules(blends)
-        feasible = met.all(axis=1) & ~broken.any(axis=1) & np.isfinite(ranks[:, :-1]).all(axis=1)
+        feasible: Any = met.all(axis=1) & ~broken.any(axis=1) & np.isfinite(ranks[:, :-1]).all(axis=1)
         if self.problem.rules.feeder_proof and feasible.any():
             broken[feasible, -1] = self.fragile(blends[feasible]).any(axis=1)
             feasible &= ~broken[:, -1]

@@ -48,9 +48,7 @@ class Solver:
         weights = np.array([weight for term in terms for weight in term.linear_coefs], float)
         status = self.highs.addRows(len(terms), low, high, len(columns), starts[:-1], columns, weights)
         if status == highspy.HighsStatus.kError:
-            raise InputError(
-                "Some amounts are too large to solve with. Check the units of heat, stock and prices."
-            )
+            raise InputError("Some amounts are too large to solve with. Check the units of heat, stock and prices.")
 
     @staticmethod
     def _limits(items: Sequence[Any]) -> Floats:

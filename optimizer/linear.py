@@ -21,9 +21,7 @@ def scaled(row: Floats) -> Floats:
 def limit_rows(limits: Sequence[Limit], coals: int, tolerances: float) -> Floats:
     """[row, coal] for the limits on ratios that some coal breaks, eased by some tolerances."""
     rows = [
-        row_of(limit.goal.ratio, limit.ceiling + tolerances * limit.tolerance)
-        for limit in limits
-        if limit.goal.ratio
+        row_of(limit.goal.ratio, limit.ceiling + tolerances * limit.tolerance) for limit in limits if limit.goal.ratio
     ]
     return np.array([row for row in rows if row.max() > 0]).reshape(-1, coals)
 

@@ -25,12 +25,8 @@ def polish(evaluator: Evaluator, start: Blends, weights: Floats, spreads: Floats
     @lru_cache(maxsize=2)
     def local(shares: tuple[float, ...]) -> tuple[Floats, Floats]:
         nudged = np.array(shares) + NUDGE * np.eye(size + 1, size, -1)
-        scores = evaluator(
-            Blends(np.repeat(ids, size + 1, axis=0), nudged / nudged.sum(axis=1, keepdims=True))
-        )
-        table = np.nan_to_num(
-            np.column_stack([scores.objectives @ weights, np.minimum(scores.slack / spreads, 1e3)])
-        )
+        scores = evaluator(Blends(np.repeat(ids, size + 1, axis=0), nudged / nudged.sum(axis=1, keepdims=True)))
+        table = np.nan_to_num(np.column_stack([scores.objectives @ weights, np.minimum(scores.slack / spreads, 1e3)]))
         return table[0], (table[1:] - table[0]).T / NUDGE
 
     low, high = (side[ids[0]] for side in evaluator.problem.rules.span)

@@ -53,11 +53,7 @@ class Goal:
     @property
     def terms(self) -> tuple[float, float, float]:
         """The factor on the quantity, and what is added for other and for lignitic ash."""
-        return (
-            self.sign * self.guard.gain,
-            self.sign * self.guard.shift,
-            self.sign * self.guard.lignitic_shift,
-        )
+        return (self.sign * self.guard.gain, self.sign * self.guard.shift, self.sign * self.guard.lignitic_shift)
 
     @cached_property
     def ratio(self) -> Ratio | None:

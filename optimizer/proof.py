@@ -15,18 +15,7 @@ from optimizer.gauge import cores, pack_of
 from optimizer.kernels.branch import FEW, explore
 from optimizer.kernels.front import KEY_WIDTH, rounded
 from optimizer.kernels.quantities import Pack
-from optimizer.kernels.state import (
-    CELL,
-    GOAL,
-    MAX_COALS,
-    MAX_DEPTH,
-    MAX_GOALS,
-    MAX_OBJECTIVES,
-    WALK,
-    Best,
-    Desk,
-    Space,
-)
+from optimizer.kernels.state import CELL, GOAL, MAX_COALS, MAX_DEPTH, MAX_GOALS, MAX_OBJECTIVES, WALK, Best, Desk, Space
 from optimizer.linear import row_of, scaled
 from optimizer.problem import Goal, Problem, Rules
 from surrogates.kernels.bank import scratch_for
@@ -119,9 +108,7 @@ def _snapshot(archive: Archive, space: Space, rows: Floats, penalty: Floats | No
     table = in_lanes(np.vstack([rows, *implied]).T)
     blends = archive.blends.widened(LANES)
     counts = np.rint(blends.shares * space.steps)
-    return Best(
-        in_lanes(keys, np.inf), blends.ids, counts, table, _floors(table[space.order], 1.0), len(rows)
-    )
+    return Best(in_lanes(keys, np.inf), blends.ids, counts, table, _floors(table[space.order], 1.0), len(rows))
 
 
 def _desk(pack: Pack, room: int) -> Desk:
@@ -137,20 +124,12 @@ def _desk(pack: Pack, room: int) -> Desk:
     )
 
 
-def prove(
-    archive: Archive,
-    rules: Rules,
-    rows: Floats,
-    penalty: Floats | None,
-    effort: Effort,
-) -> Proof:
+def prove(archive: Archive, rules: Rules, rows: Floats, penalty: Floats | None, effort: Effort) -> Proof:
     """Offer the archive every blend that it would take, until time runs out."""
     problem = archive.evaluator.problem
     ratio = problem.objectives[0].ratio or problem.cost.offset
     level = archive.best if len(archive) and problem.objectives[0].ratio else np.nanmean([0, *ratio.alone()])
-    pack, space = _lay_out(
-        problem, rules, ratio.top - level * ratio.bottom + (0 if penalty is None else penalty)
-    )
+    pack, space = _lay_out(problem, rules, ratio.top - level * ratio.bottom + (0 if penalty is None else penalty))
     room = 16 if len(problem.objectives) == 1 else 512
     desks = [_desk(pack, room) for _ in range(effort.threads or cores())]
     best, lock, stop = _snapshot(archive, space, rows, penalty), threading.Lock(), threading.Event()

@@ -62,17 +62,13 @@ class Search:
     def _try(self, trial: optuna.Trial) -> tuple[Floats, float]:
         forced, slots = np.flatnonzero(self.rules.forced).tolist()[: self.rules.slots], self.rules.slots
         choices = self.neighbours.usable.tolist()
-        ids = forced + [
-            trial.suggest_categorical(f"coal {slot}", choices) for slot in range(len(forced), slots)
-        ]
+        ids = forced + [trial.suggest_categorical(f"coal {slot}", choices) for slot in range(len(forced), slots)]
         shares = np.array([trial.suggest_float(f"share {slot}", 0.05, 1.0) for slot in range(slots)])
         shares *= [coal not in ids[:slot] for slot, coal in enumerate(ids)]
         weights = np.ones(1)
         if len(self.objectives) > 1:
             numbers = range(len(self.objectives))
-            weights = np.array(
-                [trial.suggest_float(f"weight {number}", 0.01, 1.0, log=True) for number in numbers]
-            )
+            weights = np.array([trial.suggest_float(f"weight {number}", 0.01, 1.0, log=True) for number in numbers])
         strictness = trial.suggest_float("strictness", 0.5, 20.0, log=True)
         start = Blends(np.array([ids]), shares[None] / shares.sum())
         return self._climb(start, weights / weights.sum() / self.objective_spreads, strictness)
@@ -96,12 +92,7 @@ class Search:
         """Breed from the best few blends until they stall. Returns the best objectives met, and their excess."""
         values, excess = np.zeros((0, len(weights))), np.zeros(0)
         ratio = self.objectives[0].ratio if len(weights) == 1 else None
-        record, record_blend, stalls, leader = (
-            (HOPELESS, HOPELESS, [HOPELESS] * len(weights)),
-            parents,
-            0,
-            np.inf,
-        )
+        record, record_blend, stalls, leader = ((HOPELESS, HOPELESS, [HOPELESS] * len(weights)), parents, 0, np.inf)
         for scan in range(self.budget.scans):
             if stalls >= self.budget.stalls or self.effort.left <= 0:
                 break
@@ -131,8 +122,6 @@ class Search:
 
 def _spreads(table: Floats) -> Floats:
     low, high = (
-        np.percentile(np.nan_to_num(table, posinf=0, neginf=0), [16, 84], axis=0)
-        if table.size
-        else np.zeros((2, 0))
+        np.percentile(np.nan_to_num(table, posinf=0, neginf=0), [16, 84], axis=0) if table.size else np.zeros((2, 0))
     )
     return np.where(high > low, (high - low) / 2, 1.0)

@@ -27,9 +27,7 @@ def binding_limits(problem: Problem, best: Blends) -> Flags:
     level = own.objectives[0, 0] - 1e-8 * abs(own.objectives[0, 0])
     step = 1 / rules.steps if rules.steps else 1e-4
     nudged = best.nudged(min(step, 0.02) + rules.feeder_proof * (step if rules.steps else CONTINUOUS_STEP))
-    neighbours = Neighbours(
-        rules, limit_rows(problem.limits, len(problem.coals), 0.0), np.random.default_rng(0)
-    )
+    neighbours = Neighbours(rules, limit_rows(problem.limits, len(problem.coals), 0.0), np.random.default_rng(0))
     sample = neighbours.around(best, WITNESS_SAMPLES, cut=row_of(ratio, level) if ratio else None)
     scores = evaluator(Blends.joined([nudged, best.nudged(step), sample]))
     barred = ~scores.met & ((scores.objectives[:, 0] < level) & ~scores.broken_rules.any(axis=1))[:, None]
@@ -45,9 +43,7 @@ def price_drop_to_enter(problem: Problem, level: float, coal: int, effort: Effor
     """
     cost, only = problem.objectives[0].quantity.offset, np.arange(len(problem.coals)) == coal
     cut = Quantity("price cut", "", Ratio(cost.top - level * cost.bottom, only * 1.0))
-    return solve(
-        replace(problem, objectives=(Goal(cut),)).with_rules(forced=problem.rules.forced | only), effort
-    )
+    return solve(replace(problem, objectives=(Goal(cut),)).with_rules(forced=problem.rules.forced | only), effort)
 
 
 def without_coal_set(problem: Problem, blend: Blends) -> Problem:

@@ -26,13 +26,9 @@ CUT_INPUTS = 3  # cuts on a network with more are too weak to pay for the slabs
 def suits_slabs(problem: Problem) -> bool:
     """Two objectives: one ratio, and one whose top gives rows."""
     goals = problem.objectives
-    small = [
-        isinstance(model := goal.quantity.model, Network) and model.inputs <= CUT_INPUTS for goal in goals
-    ]
+    small = [isinstance(model := goal.quantity.model, Network) and model.inputs <= CUT_INPUTS for goal in goals]
     ratios = sum(bool(goal.ratio) for goal in goals)
-    return (
-        len(goals) == 2 and ratios > 0 and ratios + sum(small) == 2 and problem.rules.coal_sets >= FEWEST_SETS
-    )
+    return len(goals) == 2 and ratios > 0 and ratios + sum(small) == 2 and problem.rules.coal_sets >= FEWEST_SETS
 
 
 def _at_most(goal: Goal, top: float) -> Limit:
@@ -51,23 +47,15 @@ def prove_in_slabs(archive: Archive, effort: Effort) -> Proof:
     for number, (bottom, top) in enumerate(zip([-np.inf, *tops], [*tops, None], strict=True)):
         effort.tell("Proving the front", number / (len(tops) + 1))
         slab = replace(
-            problem,
-            objectives=(cost,),
-            limits=problem.limits + (() if top is None else (_at_most(other, top),)),
+            problem, objectives=(cost,), limits=problem.limits + (() if top is None else (_at_most(other, top),))
         )
         rows, below = rows_for(slab), archive.ranks[archive.ranks[:, 1 - first] <= bottom, first]
         if len(below):
             ceiling = below.min() + 1e-8 * abs(below.min())
             penalty = relax(slab, narrowed(slab, rows), rows, effort, whole=False, start=None).penalty
-            implied = (
-                []
-                if penalty is None
-                else [scaled(cost.ratio.top - ceiling * cost.ratio.bottom + penalty) - 1e-9]
-            )
+            implied = [] if penalty is None else [scaled(cost.ratio.top - ceiling * cost.ratio.bottom + penalty) - 1e-9]
             rows = np.vstack([row_of(cost.ratio, ceiling), rows, *implied])
         proofs.append(prove(archive, narrowed(slab, rows), rows, None, effort.quiet()))
         if not proofs[-1].complete:
             break
-    return Proof(
-        proofs[-1].complete, sum(proof.sets for proof in proofs), sum(proof.cells for proof in proofs)
-    )
+    return Proof(proofs[-1].complete, sum(proof.sets for proof in proofs), sum(proof.cells for proof in proofs))

@@ -104,9 +104,7 @@ class _Run:
             whole = relax(problem, rules, self.rows, share, whole=True, start=start)
             self.impossible, self.bound = whole.infeasible, max(self.bound, whole.bound)
             if whole.shares is not None:
-                shares = (
-                    whole.shares if rules.steps else vertex(problem, rules, self.rows, whole.shares, effort)
-                )
+                shares = whole.shares if rules.steps else vertex(problem, rules, self.rows, whole.shares, effort)
                 self.archive.offer(Blends.from_dense(shares))
 
     def search(self) -> None:
@@ -115,26 +113,19 @@ class _Run:
             stepped = problem.with_rules(steps=100)
             if problem.rules.steps is None and effort.method == "auto" and can_prove(stepped):
                 # Continuous shares should never do worse than whole percents.
-                self.archive.offer(
-                    solve(stepped, effort.part(0.5), any_will_do=self.archive.any_will_do).blends
-                )
+                self.archive.offer(solve(stepped, effort.part(0.5), any_will_do=self.archive.any_will_do).blends)
             if not self.proving:
                 patience = 40 + 6 * min(len(problem.coals), 60)
                 budget = Budget(trials=3000 if self.single else 300, patience=patience, batch=768, stalls=5)
             elif not self.single and problem.rules.coal_sets >= FEWEST_SETS:
                 effort, budget = effort.part(0.25), Budget(trials=30, patience=30, batch=512, stalls=3)
             elif self.sets > QUICK_SETS:
-                effort, budget = (
-                    effort.part(0.25),
-                    Budget(self.sets // 200_000, patience=150, batch=768, stalls=5),
-                )
+                effort, budget = (effort.part(0.25), Budget(self.sets // 200_000, patience=150, batch=768, stalls=5))
             else:
                 budget = Budget(trials=1, patience=1, batch=128, stalls=2, scans=5 + self.sets // 1000)
             search = Search(self.archive, self.rules, self.rows, effort, budget)
             search.run()
-            work.append(
-                f"{search.trials:,} Optuna trial{'s' * (search.trials != 1)}, {search.scored:,} blends scored"
-            )
+            work.append(f"{search.trials:,} Optuna trial{'s' * (search.trials != 1)}, {search.scored:,} blends scored")
 
     def proof(self) -> None:
         effort = self.effort
@@ -160,9 +151,7 @@ class _Run:
         return Solution(status, archive.blends, archive.ranks[:, :-1], bound, self.bound, tuple(self.stages))
 
 
-def solve(
-    problem: Problem, effort: Effort, starts: Blends | None = None, any_will_do: bool = False
-) -> Solution:
+def solve(problem: Problem, effort: Effort, starts: Blends | None = None, any_will_do: bool = False) -> Solution:
     """The best blend, or the front. `starts` are blends to try first, such as a neighbour's answer."""
     if not problem.coals:
         return Solution("infeasible", Blends.none(), np.zeros((0, len(problem.objectives))), np.inf)
@@ -197,9 +186,7 @@ def _model_bound(goal: Goal) -> float:
     box = np.array([span(feature) for feature in quantity.features])
     if np.isnan(box).any():
         return -np.inf
-    products = np.outer(
-        quantity.model.bound(box[:, 0], box[:, 1]), span(quantity.scale) if quantity.scale else 1.0
-    )
+    products = np.outer(quantity.model.bound(box[:, 0], box[:, 1]), span(quantity.scale) if quantity.scale else 1.0)
     gain, *shifts = goal.terms
     bound = (gain * np.add.outer(products, span(quantity.offset))).min() + min(shifts)
     return float(np.nan_to_num(bound, nan=-np.inf))

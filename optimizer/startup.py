@@ -33,8 +33,6 @@ def load_kernels(effort: Effort) -> None:
     rules, no_rows = Rules(1, 1, one, one, np.zeros(1, bool)), np.zeros((0, 1))
     with event.install_listener("numba:compile", _Announcer(effort)):
         archive = Archive(Evaluator(Problem(("coal",), rules, (), (Goal(cost),), cost)))
-        archive.offer(
-            Neighbours(rules, no_rows, np.random.default_rng(0)).around(Blends.from_dense(one).widened(1), 1)
-        )
+        archive.offer(Neighbours(rules, no_rows, np.random.default_rng(0)).around(Blends.from_dense(one).widened(1), 1))
         Network([(np.ones((1, 1)), one)]).bound(one, one)
         prove(archive, rules, no_rows, None, Effort(threads=1))

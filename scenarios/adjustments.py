@@ -62,9 +62,7 @@ def _set(sheet: Sheet, rows: Ints, name: str, measure: Any) -> None:
     if name == EXTRA_MOISTURE:
         return _wet(sheet, rows, number)
     if name not in sheet.values and name not in PROPERTIES:
-        raise InputError(
-            f"there is no property `{name}`. {suggestion(name, [*sheet.values, EXTRA_MOISTURE])}"
-        )
+        raise InputError(f"there is no property `{name}`. {suggestion(name, [*sheet.values, EXTRA_MOISTURE])}")
     before, signed = sheet.get(name)[rows], str(measure).strip()[0] in "+-"
     if unit.text == "%" and signed:
         after = before * (1 + number / 100)
@@ -82,13 +80,12 @@ def _set(sheet: Sheet, rows: Ints, name: str, measure: Any) -> None:
         )
     else:
         after = np.full(
-            len(rows),
-            convert(number, unit.text, sheet.units.get(name) or PROPERTIES.get(name, PROPERTIES["hgi"]).unit),
+            len(rows), convert(number, unit.text, sheet.units.get(name) or PROPERTIES.get(name, PROPERTIES["hgi"]).unit)
         )
     low, high = PROPERTIES[name].possible if name in PROPERTIES else (-np.inf, np.inf)
     if ((after < low) | (after > high)).any():
         raise InputError(
-            f"gives an impossible value (the range is {low:g} to {high:g}). Check it and its unit."
+            f"gives an impossible value (under {low:g}{f' or over {high:g}' * (high < np.inf)}). Check it and its unit."
         )
     sheet.values.setdefault(name, np.full(len(sheet), np.inf if name == "stock" else np.nan))[rows] = after
     if name in sheet.censored:
@@ -136,15 +133,12 @@ def adjusted(yard: Yard, scenario: Scenario, where: Callable[[Key], str], proble
     for row, (name, values) in enumerate(scenario.add.items(), len(yard.sheet)):
         with problems.catching(where(("add", name))):
             _add(sheet, yard, row, name, values)
-            change(
-                "add", name, np.array([row]), {k: v for k, v in values.items() if k not in ("like", "group")}
-            )
+            change("add", name, np.array([row]), {k: v for k, v in values.items() if k not in ("like", "group")})
     rows = [*yard.rows, *(row for row in range(len(yard.sheet), len(sheet)) if sheet.cells["coal"][row])]
     yard = Yard(sheet, np.array(sorted(rows, key=sheet.texts("coal").__getitem__)))
     # Wider targets go first, so that a coal's own entry has the last word.
     for target, values in sorted(
-        scenario.adjust.items(),
-        key=lambda item: (yard.find(item[0]) is not None, name_key(item[0]) != EVERY_COAL),
+        scenario.adjust.items(), key=lambda item: (yard.find(item[0]) is not None, name_key(item[0]) != EVERY_COAL)
     ):
         with problems.catching(where(("adjust", target))):
             change("adjust", target, _rows(yard, target), values)

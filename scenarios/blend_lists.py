@@ -31,8 +31,7 @@ def _checked(blends: BlendList, place: Callable[[int], str]) -> BlendList:
     totals = blends.shares @ np.ones(len(blends.coals))
     wrong = ~((abs(totals / 100 - 1) <= SUM_TOLERANCE) | (abs(totals - 1) <= SUM_TOLERANCE))
     problems = [
-        f"{place(row)}: the shares total {totals[row]:g}, not 100. Correct them."
-        for row in np.flatnonzero(wrong)[:20]
+        f"{place(row)}: the shares total {totals[row]:g}, not 100. Correct them." for row in np.flatnonzero(wrong)[:20]
     ]
     if blends.shares.min(initial=0) < 0:
         problems += [
@@ -54,9 +53,7 @@ def typed_blend(blend: str | Mapping[str, float]) -> BlendList:
         pairs = _PAIR.findall(blend) if isinstance(blend, str) else list(blend.items())
         shares = np.array([[float(str(share).replace(",", ".")) for _, share in pairs]])
     except ValueError:
-        raise InputError(
-            f'The blend "{blend}" is not understood. Write it like "Hunter=40,Borneo=60".'
-        ) from None
+        raise InputError(f'The blend "{blend}" is not understood. Write it like "Hunter=40,Borneo=60".') from None
     return _checked(BlendList([str(coal) for coal, _ in pairs], shares), lambda _: "The blend")
 
 
@@ -67,44 +64,27 @@ def blends_in(sheet: Sheet, coals: Sequence[str]) -> BlendList:
         problems += sheet.lacking(name, sheet.faults[name])
     if not named:
         headers = ", ".join(filter(None, sheet.table.headers))
-        problems.append(
-            f"{sheet.name}: no header ({headers[:200]}) names a coal of the yard. Give each coal a column."
-        )
+        problems.append(f"{sheet.name}: no header ({headers[:200]}) names a coal of the yard. Give each coal a column.")
     problems.raise_any()
-    labels = (
-        sheet.texts("blend")
-        if "blend" in sheet.cells
-        else sheet.texts("coal")
-        if "coal" in sheet.cells
-        else None
-    )
+    labels = sheet.texts("blend") if "blend" in sheet.cells else sheet.texts("coal") if "coal" in sheet.cells else None
     shares = np.nan_to_num(np.column_stack([sheet.values[name] for name in named]))
     try:
         return _checked(BlendList(named, shares, labels), sheet.table.place)
     except InputError as error:
         strangers = [
-            reading.header
-            for reading in sheet.readings
-            if reading.name in sheet.values and reading.name not in named
+            reading.header for reading in sheet.readings if reading.name in sheet.values and reading.name not in named
         ]
         hints = [
-            f"{sheet.name}: '{header}' is not a coal of the yard. {suggestion(header, coals)}"
-            for header in strangers
+            f"{sheet.name}: '{header}' is not a coal of the yard. {suggestion(header, coals)}" for header in strangers
         ]
         raise InputError(*hints, *error.problems) from None
 
 
 def listed_blends(source: Source, coals: Sequence[str]) -> BlendList:
     frame = source.file
-    if (
-        is_frame(frame)
-        and set(frame.columns) <= set(coals)
-        and all(kind.kind in "iuf" for kind in frame.dtypes)
-    ):
+    if is_frame(frame) and set(frame.columns) <= set(coals) and all(kind.kind in "iuf" for kind in frame.dtypes):
         labels = None if frame.index.dtype.kind in "iu" else list(map(str, frame.index))
         shares = frame.to_numpy(np.float64)
         shares = np.nan_to_num(shares) if np.isnan(shares.sum()) else shares
-        return _checked(
-            BlendList(list(frame.columns), shares, labels), lambda row: f"DataFrame row {row + 2}"
-        )
+        return _checked(BlendList(list(frame.columns), shares, labels), lambda row: f"DataFrame row {row + 2}")
     return blends_in(read_sheet(source, own_names=coals), coals)

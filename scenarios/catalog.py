@@ -105,9 +105,7 @@ class Catalog:
         if name in INDICES:
             return Quantity(name, "", INDICES[name].ratio(yard))
         if name in ASH_INDICES:
-            return Quantity(
-                name, "", self._zero, _IDENTITY, (ASH_INDICES[name][0].ratio(yard),), BASE_ACID.ratio(yard)
-            )
+            return Quantity(name, "", self._zero, _IDENTITY, (ASH_INDICES[name][0].ratio(yard),), BASE_ACID.ratio(yard))
         if name == "co2":
             return Quantity(name, "kg/GJ", co2_per_tonne(yard).times(1000).over(self.heating))
         if name == COVER:
@@ -115,13 +113,9 @@ class Catalog:
                 raise InputError("days of cover need the day's `heat`. Add it.")
             with np.errstate(divide="ignore"):
                 draw = np.minimum(self.heat / yard.column("stock"), 1e100)
-            return Quantity(
-                name, "days", replace(self.heating, needs=self.heating.needs | {"stock"}), draw=draw
-            )
+            return Quantity(name, "days", replace(self.heating, needs=self.heating.needs | {"stock"}), draw=draw)
         known = [*self.properties, *self.models, *EMISSIONS, *COSTS]
-        raise InputError(
-            f"`{name}` is not a column of {yard.sheet.name} or a prediction. {suggestion(name, known)}"
-        )
+        raise InputError(f"`{name}` is not a column of {yard.sheet.name} or a prediction. {suggestion(name, known)}")
 
     @cached_property
     def _zero(self) -> Ratio:

@@ -59,7 +59,9 @@ def _column(sheet: Sheet, reading: Reading) -> ColumnReport:
     if name in sheet.values:
         cell = sheet.table.columns[sheet.table.headers.index(reading.header)][0]
         value = sheet.values[name][0]
-        example = f"{f'{cell:.10g}' if isinstance(cell, float) else cell} → {f'{value:.6g}' if value == value else 'missing'}"
+        example = (
+            f"{f'{cell:.10g}' if isinstance(cell, float) else cell} → {f'{value:.6g}' if value == value else 'missing'}"
+        )
     assumed = "assumed" if name in sheet.values and name in COLUMNS and unit and not reading.unit else ""
     return ColumnReport(
         reading.header, reading.name, reading.unit or assumed, reading.basis, unit, example, reading.note
@@ -77,10 +79,7 @@ def _add_sheet(report: Checkup, sheet: Sheet, errors: Problems) -> None:
 
 def _add_coals(report: Checkup, yard: Yard) -> None:
     yard = Yard(yard.sheet, np.sort(yard.rows))
-    report.coals, report.values = (
-        list(yard.names),
-        {name: yard.column(name).tolist() for name in yard.sheet.values},
-    )
+    report.coals, report.values = (list(yard.names), {name: yard.column(name).tolist() for name in yard.sheet.values})
     report.units = {name: yard.unit(name) for name in yard.properties if name != "price"}
 
 
@@ -91,6 +90,11 @@ def check_up(document: Document, case: str | None, other_cases: bool) -> Checkup
     for other in document.cases if other_cases and not errors else ():
         with errors.catching():
             build(document, other)
+    if other_cases and setup and setup.scenario.schedule:
+        from scenarios.schedule.planning import prepare  # slow to import
+
+        with errors.catching():
+            prepare(document, case)
     report.errors = list(dict.fromkeys(errors))
     with Problems().catching():  # anything raised here is already among the errors
         report.settings = json.loads(
@@ -105,10 +109,7 @@ def check_up(document: Document, case: str | None, other_cases: bool) -> Checkup
         report.not_on_offer = [name for name in setup.whole.names if name not in setup.problem.coals]
         report.warnings = list(
             dict.fromkeys(
-                [
-                    *report.warnings,
-                    *(text for text in setup.warnings if not text.startswith(tuple(report.warnings))),
-                ]
+                [*report.warnings, *(text for text in setup.warnings if not text.startswith(tuple(report.warnings)))]
             )
         )
         names = (*COSTS, *catalog.models, *catalog.properties)

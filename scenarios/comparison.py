@@ -67,9 +67,7 @@ def parsed(kind: type[Parsed], run: Run) -> Parsed:
     try:
         return TypeAdapter(kind).validate_python(run.result)
     except ValidationError:
-        raise InputError(
-            f"{run.name}: the run's result is damaged. Restore it, or run its scenario again."
-        ) from None
+        raise InputError(f"{run.name}: the run's result is damaged. Restore it, or run its scenario again.") from None
 
 
 def changes(before: dict[str, Any], after: dict[str, Any], absent: Any = None) -> list[Change]:
@@ -80,10 +78,7 @@ def changes(before: dict[str, Any], after: dict[str, Any], absent: Any = None) -
 def yard_changes(before: dict[str, dict[str, float]], after: dict[str, dict[str, float]]) -> list[Change]:
     def facts(yard: dict[str, dict[str, float]], other: dict[str, dict[str, float]]) -> dict[str, Any]:
         values = {
-            f"{coal}: {name}": value
-            for coal, own in yard.items()
-            if coal in other
-            for name, value in own.items()
+            f"{coal}: {name}": value for coal, own in yard.items() if coal in other for name, value in own.items()
         }
         return {coal: "in the yard" for coal in yard if coal not in other} | values
 
@@ -98,9 +93,7 @@ def input_changes(before: Run, after: Run) -> list[Change]:
             if path[0] not in ("coals", "solver")
         }
         return keys | {
-            f"{name} (SHA-256)": digest[:12]
-            for name, digest in run.files.items()
-            if name.startswith("models/")
+            f"{name} (SHA-256)": digest[:12] for name, digest in run.files.items() if name.startswith("models/")
         }
 
     return changes(facts(before), facts(after)) + yard_changes(before.yard, after.yard)
@@ -138,26 +131,20 @@ def compare_fronts(entries: list[Compared]) -> Comparison:
     together = np.concatenate(list(goals.values()))
     if not len(together):
         return Comparison(entries)
-    reference = together.max(axis=0) + 0.1 * np.where(
-        np.ptp(together, axis=0) > 0, np.ptp(together, axis=0), 1.0
-    )
+    reference = together.max(axis=0) + 0.1 * np.where(np.ptp(together, axis=0) > 0, np.ptp(together, axis=0), 1.0)
     for entry in entries:
         entry.hypervolume = (
             float(moocore.hypervolume(goals[entry.name], ref=reference)) if len(goals[entry.name]) else 0.0
         )
-    point = {
-        objective.name: float(value) for objective, value in zip(objectives, reference * signs, strict=True)
-    }
-    return Comparison(
-        entries, point, [_dominance(a, b, goals, signs[0]) for a, b in permutations(entries, 2)]
-    )
+    point = {objective.name: float(value) for objective, value in zip(objectives, reference * signs, strict=True)}
+    return Comparison(entries, point, [_dominance(a, b, goals, signs[0]) for a, b in permutations(entries, 2)])
 
 
 def compare_runs(runs: Sequence[Run]) -> Comparison:
     kinds = {run.command for run in runs}
     if len(runs) < 2 or kinds not in ({"plan"}, {"pareto"}):
         raise InputError(
-            f"Give two or more runs of `plan`, or of `pareto` (found: {listing(run.command for run in runs) or 'none'})."
+            f"Give two or more runs of `plan` or of `pareto` (found: {listing(run.command for run in runs) or 'none'})."
         )
     names = [run.name for run in runs]
     entries = [

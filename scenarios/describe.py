@@ -39,8 +39,7 @@ def percent(share: float) -> float:
 def named_shares(setup: Setup, blend: Blends) -> dict[str, float]:
     """Of the first blend, largest share first."""
     pairs = sorted(
-        zip(blend.shares[0].tolist(), blend.ids[0].tolist(), strict=True),
-        key=lambda pair: (-pair[0], pair[1]),
+        zip(blend.shares[0].tolist(), blend.ids[0].tolist(), strict=True), key=lambda pair: (-pair[0], pair[1])
     )
     return {setup.problem.coals[coal]: percent(share) for share, coal in pairs if share > 0}
 
@@ -76,9 +75,7 @@ class Evaluations(Sequence[Evaluation], Result):
         self.setup, self.blends, self.names = setup, blends, names
         catalog = setup.catalog
         present = catalog.yard.sheet.values.keys()
-        known = [
-            name for name in (*COSTS, *catalog.properties, *catalog.models) if catalog[name].needs <= present
-        ]
+        known = [name for name in (*COSTS, *catalog.properties, *catalog.models) if catalog[name].needs <= present]
         self._reported = {name: catalog[name] for name in known}
         # Other properties are measured only when asked for, which matters for a million blends.
         limited = {limit.quantity for limit in setup.problem.limits}
@@ -99,15 +96,9 @@ class Evaluations(Sequence[Evaluation], Result):
         row = range(len(self))[row]
         limits = zip(self.setup.problem.limits, self._scores.met[row], strict=True)
         broken = [limit_text(self.setup, limit, self.blends[row]) for limit, met in limits if not met]
-        broken += [
-            name
-            for name, fails in zip(self._rule_names, self._scores.broken_rules[row], strict=True)
-            if fails
-        ]
+        broken += [name for name, fails in zip(self._rule_names, self._scores.broken_rules[row], strict=True) if fails]
         name = self.names[row] if self.names else None
-        return Evaluation(
-            **self.fields(row), feasible=bool(self._scores.feasible[row]), broken=broken, name=name
-        )
+        return Evaluation(**self.fields(row), feasible=bool(self._scores.feasible[row]), broken=broken, name=name)
 
     def __iter__(self) -> Iterator[Evaluation]:
         return (self[row] for row in range(len(self)))
@@ -142,16 +133,9 @@ class Evaluations(Sequence[Evaluation], Result):
     def _extras(self) -> tuple[list[Limit], Floats, Flags]:
         """The models' regions; the ash type and cost parts of each blend; and which extents it meets."""
         catalog = self.setup.catalog
-        regions = [
-            limit
-            for name in catalog.models
-            if name in self._reported
-            for limit in region_limits(catalog, name)
-        ]
+        regions = [limit for name in catalog.models if name in self._reported for limit in region_limits(catalog, name)]
         parts = [catalog.lignitic, *(Quantity(name, "", part) for name, part in catalog.cost_parts.items())]
-        scores = Evaluator(replace(self.setup.problem, limits=tuple(regions), objectives=()), parts)(
-            self.blends
-        )
+        scores = Evaluator(replace(self.setup.problem, limits=tuple(regions), objectives=()), parts)(self.blends)
         return regions, scores.values[:, : len(parts)], scores.met
 
     @cached_property

@@ -22,6 +22,7 @@ SCENARIO_FILE = "scenario.yaml"
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 BASE = "base"
 MAX_SWEEP_POINTS = 10_000
+MAX_TABLE_ROWS = 50_000  # of a yard, deliveries or heat; only logs are longer
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,7 @@ class Document:
         """All that a case changes, with the settings on top."""
         return combined(self.case_layer(case), self.settings)
 
-    def case_layer(
-        self, case: str, chain: tuple[str, ...] = (), known: dict[str, Layer] | None = None
-    ) -> Layer:
+    def case_layer(self, case: str, chain: tuple[str, ...] = (), known: dict[str, Layer] | None = None) -> Layer:
         """A case with those that it uses. Its own keys override theirs."""
         known = {} if known is None else known
         name = {name_key(name): name for name in self.cases}.get(name_key(case))
@@ -89,18 +88,13 @@ class Document:
 
         settled = {slot(path) for path, _ in leaves(own)}
         entries = [
-            (case, slot(path), (path[-1], value))
-            for case, layer in parts.items()
-            for path, value in leaves(layer)
+            (case, slot(path), (path[-1], value)) for case, layer in parts.items() for path, value in leaves(layer)
         ]
         clashes = [
             f"{self.where(('cases', name))}: the cases '{a[0]}' and '{b[0]}' set `{'.'.join(map(str, a[1]))}` "
             f"differently. Set it in '{name}' itself, or use only one of them."
             for a, b in itertools.combinations(entries, 2)
-            if a[0] != b[0]
-            and a[1][: len(b[1])] == b[1][: len(a[1])]
-            and a[1] not in settled
-            and a[2] != b[2]
+            if a[0] != b[0] and a[1][: len(b[1])] == b[1][: len(a[1])] and a[1] not in settled and a[2] != b[2]
         ]
         if clashes:
             raise InputError(*clashes)
@@ -116,9 +110,7 @@ class Document:
     def where(self, path: Key, case: str | None = None) -> str:
         """File, line and key, for a message."""
         dotted = ".".join(map(str, path))
-        if any(fold(own)[: len(path)] == fold(path)[: len(own)] for own, _ in leaves(self.settings)) and len(
-            path
-        ):
+        if any(fold(own)[: len(path)] == fold(path)[: len(own)] for own, _ in leaves(self.settings)) and len(path):
             return f"{self.name}: `{dotted}` (as overridden)"
         for length in range(len(path), 0, -1):
             for prefix in (("cases", case), ()) if case else ((),):
@@ -128,13 +120,9 @@ class Document:
 
     def sheet(self, spec: TableSpec, named_rows: bool = False) -> Sheet:
         """Read once, however many cases use it."""
-        key = (
-            id(spec.file) if is_frame(spec.file) else spec.file,
-            repr(spec.model_dump(exclude={"file"})),
-            named_rows,
-        )
+        key = (id(spec.file) if is_frame(spec.file) else spec.file, repr(spec.model_dump(exclude={"file"})), named_rows)
         if key not in self.sheets:
-            self.sheets[key] = read_sheet(spec.source(), named_rows=named_rows)
+            self.sheets[key] = read_sheet(replace(spec.source(), most_rows=MAX_TABLE_ROWS), named_rows=named_rows)
         return self.sheets[key]
 
 
@@ -182,9 +170,7 @@ def _extended(
 def open_document(scenario: Any = None) -> Document:
     """From a scenario file, a folder that holds one, a mapping, or a bare yard. None is the example."""
     problems, folder, name = Problems(), Path.cwd(), "scenario"
-    if is_frame(scenario) or (
-        isinstance(scenario, str | Path) and Path(scenario).suffix.lower() in TABLE_SUFFIXES
-    ):
+    if is_frame(scenario) or (isinstance(scenario, str | Path) and Path(scenario).suffix.lower() in TABLE_SUFFIXES):
         scenario = {"coals": scenario}
     if isinstance(scenario, Mapping):
         data, places = _extended(scenario, name, folder, {}, problems, ())
@@ -194,18 +180,12 @@ def open_document(scenario: Any = None) -> Document:
         (data, places), folder, name = _read(path, problems), path.absolute().parent, path.name
     document = Document(name, folder, data, places=places)
     cases, sweep = data.pop("cases", None) or {}, data.pop("sweep", None) or {}
-    if (
-        not isinstance(cases, dict)
-        or not all(isinstance(case, dict) for case in cases.values())
-        or BASE in cases
-    ):
+    if not isinstance(cases, dict) or not all(isinstance(case, dict) for case in cases.values()) or BASE in cases:
         problems.append(
             f"{document.where(('cases',))}: must give each case a name other than '{BASE}', with its keys below."
         )
         cases = {}
-    if not isinstance(sweep, dict) or not all(
-        isinstance(values, list) and values for values in sweep.values()
-    ):
+    if not isinstance(sweep, dict) or not all(isinstance(values, list) and values for values in sweep.values()):
         problems.append(
             f"{document.where(('sweep',))}: must give each dotted key a list, as in limits.sox.max: [350, 400]."
         )

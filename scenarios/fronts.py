@@ -57,9 +57,7 @@ class Front(Result):
 
     def __repr__(self) -> str:
         names = " against ".join(objective.name for objective in self.objectives)
-        return (
-            f"Front({len(self.points):,} points of {names}, {'complete' if self.complete else 'incomplete'})"
-        )
+        return f"Front({len(self.points):,} points of {names}, {'complete' if self.complete else 'incomplete'})"
 
 
 def _landmarks(goals: Floats) -> tuple[int, list[int]]:
@@ -114,7 +112,5 @@ def make_front(setup: Setup, effort: Effort) -> Front:
         ]
         if not front.complete:
             front.reason = "The front is incomplete: it comes from a search, or the proof ran out of time."
-    front.seconds = {stage.name: stage.seconds for stage in solution.stages} | {
-        "total": time.perf_counter() - began
-    }
+    front.seconds = {stage.name: stage.seconds for stage in solution.stages} | {"total": time.perf_counter() - began}
     return front

@@ -11,9 +11,7 @@ def in_gj(amount: Amount, unit: str, heat_rate: float | str | None) -> Amount:
     """Electricity needs the plant's heat rate, or its efficiency in percent."""
     if unit not in _ELECTRIC:
         if unit and not convertible(unit, "GJ"):
-            raise InputError(
-                f"{unit} is not a unit of heat. Use GJ, MMBtu, Gcal, tce, or MWh with a `heat_rate`."
-            )
+            raise InputError(f"{unit} is not a unit of heat. Use GJ, MMBtu, Gcal, tce, or MWh with a `heat_rate`.")
         return convert(amount, unit, "GJ")
     if heat_rate is None:
         raise InputError(
@@ -21,9 +19,7 @@ def in_gj(amount: Amount, unit: str, heat_rate: float | str | None) -> Amount:
         )
     rate, rate_unit = parse_measure(heat_rate)
     if not rate_unit.text or rate <= 0:
-        raise InputError(
-            "`heat_rate` needs a unit, such as 9.5 GJ/MWh, 2300 kcal/kWh or an efficiency of 38%."
-        )
+        raise InputError("`heat_rate` needs a unit, such as 9.5 GJ/MWh, 2300 kcal/kWh or an efficiency of 38%.")
     per_mwh = 360 / rate if rate_unit.text == "%" else convert(rate, rate_unit.text, "GJ/MWh")
     if not 3.6 <= per_mwh <= 40:
         raise InputError(f"a `heat_rate` of {per_mwh:g} GJ/MWh is impossible (3.6 to 40). Check its unit.")

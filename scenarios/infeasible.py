@@ -26,9 +26,8 @@ def _remedy(setup: Setup, remedy: diagnosis.Remedy) -> Remedy:
         if limit.kind == "stock":
             heat = setup.catalog.heat or 0.0
             easings.append(Easing(name="heat", side="max", level=heat, needed=needed * heat, unit="GJ"))
-            texts.append(
-                f"lower heat to {math.floor(needed * heat):,} GJ, where the {limit_text(setup, limit, remedy.blend)} runs out"
-            )
+            pile = limit_text(setup, limit, remedy.blend)
+            texts.append(f"lower heat to {math.floor(needed * heat):,} GJ, where the {pile} runs out")
         else:
             easings.append(
                 Easing(name=limit.quantity.name, side=limit.side, level=limit.level, needed=needed, unit=unit)
@@ -41,23 +40,21 @@ def _remedy(setup: Setup, remedy: diagnosis.Remedy) -> Remedy:
             f"leave {remedy.dropped.name} with `extrapolate: true` under that model, where its margin may not hold"
         )
     elif remedy.dropped:
-        texts.append(f"give up {remedy.dropped.name}")
+        texts.append(f"give up the rule '{remedy.dropped.name}'")
     return Remedy(" and ".join(texts), easings, named_shares(setup, remedy.blend))
 
 
 def explain_infeasible(setup: Setup, effort: Effort) -> dict[str, Any]:
     """The `reason`, `conflict` and `remedies` of a plan."""
     if not setup.problem.coals:
-        return {
-            "reason": "No coal is on offer: every pile is empty or excluded.",
-            "conflict": [],
-            "remedies": [],
-        }
+        return {"reason": "No coal is on offer: every pile is empty or excluded.", "conflict": [], "remedies": []}
     found = diagnosis.diagnose(setup.problem, effort)
     conflict = [demand.name for demand in found.conflict]
     remedies = [_remedy(setup, remedy) for remedy in found.remedies]
     if not conflict:
         reason = "No blend totals 100 % with this `min_share`, step and `max_coals`."
+    elif conflict == ["stock"]:
+        reason = "No blend can supply the heat from the stock."
     elif len(conflict) == 1:
         reason = f"No blend can meet {conflict[0]}."
     else:

@@ -50,9 +50,7 @@ def _keyed(data: Layer, spell: Any) -> Layer:
     keyed = {spell(key): value for key, value in data.items()}
     if len(keyed) < len(data):
         twins = [key for key in data if [spell(other) for other in data].count(spell(key)) > 1]
-        raise InputError(
-            f"the keys {' and '.join(f'`{key}`' for key in twins)} are one key, repeated. Keep one."
-        )
+        raise InputError(f"the keys {' and '.join(f'`{key}`' for key in twins)} are one key, repeated. Keep one.")
     return keyed
 
 
@@ -65,28 +63,18 @@ def _path(name: Any, folder: Path) -> Any:
 def normalised(data: Any, folder: Path, part: type[BaseModel] = Scenario) -> Any:
     """Keys in one spelling, short forms written out and paths made absolute, so that layers can merge."""
     data = _plain(data)
-    short_for = {
-        TableSpec: "file",
-        ModelSpec: "function" if callable(data) else "use",
-        HeatSpec: "amount",
-    }.get(part)
+    short_for = {TableSpec: "file", ModelSpec: "function" if callable(data) else "use", HeatSpec: "amount"}.get(part)
     if not isinstance(data, dict):
         if data is None or short_for is None:
             return data
         data = {short_for: data}
-    data = _keyed(
-        data, lambda key: _SPELLINGS.get(key.lower(), key.lower().replace("-", "_").replace(" ", "_"))
-    )
+    data = _keyed(data, lambda key: _SPELLINGS.get(key.lower(), key.lower().replace("-", "_").replace(" ", "_")))
     for key, value in data.items():
-        inner, named = (
-            part_of(part.model_fields[key].annotation) if key in part.model_fields else (None, False)
-        )
+        inner, named = part_of(part.model_fields[key].annotation) if key in part.model_fields else (None, False)
         if isinstance(value, dict) and key in _KEYED_BY_PROPERTY:
             value = data[key] = _keyed(value, name_of)
         if isinstance(value, dict) and key in ("adjust", "add"):
-            data[key] = {
-                coal: _keyed(own, name_of) if isinstance(own, dict) else own for coal, own in value.items()
-            }
+            data[key] = {coal: _keyed(own, name_of) if isinstance(own, dict) else own for coal, own in value.items()}
         elif isinstance(value, dict) and key in ("cases", "boilers"):
             data[key] = {name: normalised(layer or {}, folder) for name, layer in value.items()}
         elif isinstance(value, list) and key == "periods":
@@ -112,9 +100,7 @@ def merged(base: Layer, layer: Layer, path: Key = ()) -> Layer:
     for key, value in layer.items():
         key = spelled.get(name_key(key), key)
         if isinstance(value, dict):
-            result[key] = merged(
-                result[key] if isinstance(result.get(key), dict) else {}, value, (*path, key)
-            )
+            result[key] = merged(result[key] if isinstance(result.get(key), dict) else {}, value, (*path, key))
         elif value is None:
             result.pop(key, None)
         else:

@@ -56,9 +56,7 @@ def solver_fields(problem: Problem, solution: Solution) -> dict[str, Any]:
 def no_plan(setup: Setup, solution: Solution, effort: Effort) -> Plan:
     reason = explain_infeasible(setup, effort) if solution.status == "infeasible" else {"reason": NONE_FOUND}
     currency = setup.whole.sheet.currency
-    return Plan(
-        **solver_fields(setup.problem, solution), **reason, currency=currency, warnings=list(setup.warnings)
-    )
+    return Plan(**solver_fields(setup.problem, solution), **reason, currency=currency, warnings=list(setup.warnings))
 
 
 def _mark_binding(plan: Plan, setup: Setup, solution: Solution, also: set[str]) -> None:
@@ -84,9 +82,7 @@ def _alternatives(setup: Setup, best: Solution, count: int, effort: Effort) -> l
         last = solve(problem, effort.part(1 / (count - number)).quiet())
         if not len(last.blends):
             break
-        plans.append(
-            Plan(**Evaluations(setup, last.blends).fields(0, context=False), **solver_fields(problem, last))
-        )
+        plans.append(Plan(**Evaluations(setup, last.blends).fields(0, context=False), **solver_fields(problem, last)))
     return plans
 
 
@@ -108,12 +104,8 @@ def make_plan(
         if alternatives:
             plan.alternatives = _alternatives(setup, solution, alternatives, effort.part(0.4 if why else 1.0))
         if why:
-            plan.why = Why(
-                limit_prices(setup, solution, effort.part(0.5)), break_even_prices(setup, solution, effort)
-            )
-        _mark_binding(
-            plan, setup, solution, {price.limit for price in plan.why.limits} if plan.why else set()
-        )
+            plan.why = Why(limit_prices(setup, solution, effort.part(0.5)), break_even_prices(setup, solution, effort))
+        _mark_binding(plan, setup, solution, {price.limit for price in plan.why.limits} if plan.why else set())
     total = time.perf_counter() - began
     plan.seconds |= {"explaining": total - plan.seconds["total"], "total": total}
     return plan

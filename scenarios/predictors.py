@@ -34,9 +34,7 @@ def with_default(name: str, spec: ModelSpec) -> ModelSpec:
     if spec.use or spec.file or spec.function:
         return spec
     if name not in DEFAULT_MODELS:
-        raise InputError(
-            "names no model. Give a folder from `coalblend train`, or a `file` with its `inputs`."
-        )
+        raise InputError("names no model. Give a folder from `coalblend train`, or a `file` with its `inputs`.")
     return spec.model_copy(update={"use": DEFAULT_MODELS[name]})
 
 
@@ -51,13 +49,9 @@ def load_predictor(name: str, spec: ModelSpec) -> Predictor | None:
         assert predictor.card
         kinds = [{name, predictor.card.target} <= set(kind) for kind in (FUSION_TEMPERATURES, [name])]
         if name in (*EMISSIONS, *FUSION_TEMPERATURES) and not any(kinds):
-            raise InputError(
-                f"this model predicts `{predictor.card.target}`, not `{name}`. Name the right folder."
-            )
+            raise InputError(f"this model predicts `{predictor.card.target}`, not `{name}`. Name the right folder.")
         if spec.unit and unit_of(name, spec) != predictor.unit:
-            raise InputError(
-                f"this model predicts in {predictor.unit}. Remove `unit`; a limit can have its own."
-            )
+            raise InputError(f"this model predicts in {predictor.unit}. Remove `unit`; a limit can have its own.")
         return predictor if spec.margin is None else replace(predictor, margins=spec.margin)
 
     model: Model

@@ -21,11 +21,7 @@ def to_plain(value: Any) -> Any:
     if isinstance(value, BaseModel):
         return value.model_dump()
     if is_dataclass(value):
-        kept = (
-            own
-            for own in fields(value)
-            if not (own.metadata.get("optional") and getattr(value, own.name) is None)
-        )
+        kept = (own for own in fields(value) if not (own.metadata.get("optional") and getattr(value, own.name) is None))
         return {own.name: to_plain(getattr(value, own.name)) for own in kept}
     return value
 
@@ -221,7 +217,5 @@ class Plan(Blend):
         return self.figure(self.objective)
 
     def __repr__(self) -> str:
-        detail = (
-            f"{self.recipe}; {self.objective} {self.value:.6g}" if self.value is not None else self.reason
-        )
+        detail = f"{self.recipe}; {self.objective} {self.value:.6g}" if self.value is not None else self.reason
         return f"Plan({self.status}: {detail})"

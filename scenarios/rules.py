@@ -38,14 +38,12 @@ def rules_of(blend: BlendSpec, yard: Yard, whole: Yard, where: Where, problems: 
         with problems.catching(where(("blend", "shares", name))):
             whole.index(name)
             if (coal := yard.find(name)) is not None:
-                low[coal], high[coal], forced[coal] = (
-                    max(low[coal], span.min / 100),
-                    span.max / 100,
-                    span.min > 0,
-                )
+                low[coal], high[coal], forced[coal] = (max(low[coal], span.min / 100), span.max / 100, span.min > 0)
             elif span.min > 0:
                 picks.append(
-                    Pick(f"the least share of {name}, which is not on offer", np.zeros(len(yard)), -1)
+                    Pick(
+                        f"the least share of {name} (it is left out, excluded or out of stock)", np.zeros(len(yard)), -1
+                    )
                 )
     for name, group in blend.groups.items():
         with problems.catching(where(("blend", "groups", name))):
@@ -57,7 +55,7 @@ def rules_of(blend: BlendSpec, yard: Yard, whole: Yard, where: Where, problems: 
     for names in blend.apart:
         with problems.catching(where(("blend", "apart"))):
             named = [whole.names[whole.index(name)] for name in names]
-            picks.append(Pick(f"{' and '.join(named)} kept apart", np.isin(yard.names, named) * 1.0, 1))
+            picks.append(Pick(f"{' and '.join(named)} kept apart", np.isin(yard.names, named).astype(float), 1))
     return Rules(blend.steps, blend.max_coals, low, high, forced, tuple(picks), blend.feeder_proof)
 
 
@@ -94,9 +92,7 @@ def _limit(catalog: Catalog, name: str, side: Side, measure: float | str) -> Lim
 
 def named_limits(catalog: Catalog, name: str, spec: LimitSpec) -> list[Limit]:
     catalog[name]
-    limits = [
-        _limit(catalog, name, side, getattr(spec, side)) for side in SIDES if getattr(spec, side) is not None
-    ]
+    limits = [_limit(catalog, name, side, getattr(spec, side)) for side in SIDES if getattr(spec, side) is not None]
     if len(limits) == 2 and limits[0].quantity is limits[1].quantity and limits[0].level > limits[1].level:
         raise InputError("the minimum is above the maximum. Swap or correct them.")
     return limits
@@ -111,8 +107,5 @@ def region_limits(catalog: Catalog, name: str) -> list[Limit]:
         quantity = Quantity(
             f"the {name} model's training region: {formula.name}", formula.unit, formula.ratio(catalog.yard)
         )
-        limits += [
-            Limit(quantity, "min", extent.low, "region"),
-            Limit(quantity, "max", extent.high, "region"),
-        ]
+        limits += [Limit(quantity, "min", extent.low, "region"), Limit(quantity, "max", extent.high, "region")]
     return limits

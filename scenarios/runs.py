@@ -44,9 +44,7 @@ class Run:
 
 def check_unused(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(
-            f"{folder}: already exists, and a run never overwrites anything. Choose a new folder."
-        )
+        raise InputError(f"{folder}: already exists, and a run never overwrites anything. Choose a new folder.")
 
 
 class _Packer:
@@ -59,16 +57,12 @@ class _Packer:
         key = id(source) if is_frame(source) else source
         if key not in self.names:
             original = Path("table.csv" if is_frame(source) else source)
-            choices = (
-                f"{into}/{original.stem}{f'-{n}' * (n > 1)}{original.suffix}" for n in range(1, 100_000)
-            )
+            choices = (f"{into}/{original.stem}{f'-{n}' * (n > 1)}{original.suffix}" for n in range(1, 100_000))
             self.names[key] = next(name for name in choices if not (self.folder / name).exists())
             target = self.folder / self.names[key]
             target.parent.mkdir(exist_ok=True)
             if is_frame(source):
-                source.to_csv(
-                    target, index=source.index.name is not None or source.index.dtype.kind not in "iu"
-                )
+                source.to_csv(target, index=source.index.name is not None or source.index.dtype.kind not in "iu")
             elif original.is_file():
                 shutil.copyfile(original, target)
             elif (original / CARD).is_file():
@@ -115,9 +109,7 @@ def save_run(
     with staged(folder) as draft:
         draft.mkdir()
         data = _pinned(document.layered(case), effort)
-        scenario = relocated(
-            data | (variations(document, case) if command == "whatif" else {}), _Packer(draft)
-        )
+        scenario = relocated(data | (variations(document, case) if command == "whatif" else {}), _Packer(draft))
         files = sorted(path for path in draft.rglob("*") if path.is_file())
         record = {
             "format_version": FORMAT_VERSION,
@@ -127,8 +119,7 @@ def save_run(
             "case": case,
             "seed": effort.seed,
             "files": {
-                path.relative_to(draft).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
-                for path in files
+                path.relative_to(draft).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest() for path in files
             },
             "scenario": scenario,
             "yard": yard,

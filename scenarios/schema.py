@@ -5,15 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from fuels.dates import DateOrder
 from fuels.errors import InputError
@@ -43,9 +35,7 @@ def _percent(value: Any) -> float:
 
 def _clear_percent(value: Any) -> float:
     if 0 < _percent(value) < 1 and "%" not in str(value):
-        raise ValueError(
-            f"{value} could be a fraction or a percentage. Write {_percent(value) * 100:g}% or {value}%"
-        )
+        raise ValueError(f"{value} could be a fraction or a percentage. Write {_percent(value) * 100:g}% or {value}%")
     return _percent(value)
 
 
@@ -63,9 +53,7 @@ def _step(value: Any) -> float | None:
         return None
     step = _percent(value)
     if not 100 / MAX_STEPS <= step <= 100 or abs(100 / step - round(100 / step)) > 1e-6:
-        raise ValueError(
-            "must divide 100 and be at least 0.01, or be `continuous`. For thirds, use `parts: 3`"
-        )
+        raise ValueError("must divide 100 and be at least 0.01, or be `continuous`. For thirds, use `parts: 3`")
     return step
 
 
@@ -96,9 +84,7 @@ Names = Annotated[list[str], BeforeValidator(_listed)]
 
 
 class Part(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
-    )
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True)
 
 
 def _in_order(low: Any, high: Any) -> None:
@@ -121,9 +107,7 @@ class TableSpec(Part):
     dates: Annotated[DateOrder | None, Lower] = None
 
     def source(self) -> Source:
-        columns = {
-            header: ColumnMap(spec.name, spec.unit, spec.basis) for header, spec in self.columns.items()
-        }
+        columns = {header: ColumnMap(spec.name, spec.unit, spec.basis) for header, spec in self.columns.items()}
         return Source(self.file, self.sheet, self.encoding, columns, self.decimal, self.dates)
 
 
@@ -159,9 +143,7 @@ class ModelSpec(Part):
         if sum(source is not None for source in (self.use, self.file, self.function)) > 1:
             raise ValueError("give only one of `use`, `file` and `function`")
         if bool(self.inputs) != bool(self.file or self.function):
-            raise ValueError(
-                "a `file` or `function` needs its `inputs` listed in order, and no other model takes them"
-            )
+            raise ValueError("a `file` or `function` needs its `inputs` listed in order, and no other model takes them")
         return self
 
 

@@ -25,16 +25,7 @@ from scenarios.validation import validated
 from scenarios.yaml_text import Key
 from surrogates.predictor import Predictor
 
-MORE_IS_BETTER = (
-    *FUSION_TEMPERATURES,
-    COVER,
-    "gcv",
-    "ncv",
-    "hgi",
-    "silica_ratio",
-    "volatile_matter",
-    "fixed_carbon",
-)
+MORE_IS_BETTER = (*FUSION_TEMPERATURES, COVER, "gcv", "ncv", "hgi", "silica_ratio", "volatile_matter", "fixed_carbon")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +38,7 @@ class Setup:
     warnings: tuple[str, ...]
 
 
-def _offered(
-    whole: Yard, scenario: Scenario, where: Where, problems: Problems, keep_empty: bool
-) -> np.ndarray:
+def _offered(whole: Yard, scenario: Scenario, where: Where, problems: Problems, keep_empty: bool) -> np.ndarray:
     offered = np.ones(len(whole), bool)
     for name in scenario.blend.exclude:
         with problems.catching(where(("blend", "exclude"))):
@@ -63,9 +52,7 @@ def _offered(
     return offered & ((whole.column("stock") != 0) | keep_empty)
 
 
-def _models(
-    scenario: Scenario, where: Where, problems: Problems
-) -> dict[str, tuple[ModelSpec, Predictor | None]]:
+def _models(scenario: Scenario, where: Where, problems: Problems) -> dict[str, tuple[ModelSpec, Predictor | None]]:
     models = {}
     for name, spec in ({name: ModelSpec() for name in DEFAULT_MODELS} | scenario.models).items():
         with problems.catching(where(("models", name))):
@@ -79,23 +66,17 @@ def _objectives(scenario: Scenario, front: bool) -> list[tuple[Key, str, float]]
     if not front:
         key = "maximize" if scenario.maximize else "minimize"
         return [((key,), name_of(getattr(scenario, key) or COSTS[0]), -1.0 if scenario.maximize else 1.0)]
-    chosen = []
+    chosen: list[tuple[Key, str, float]] = []
     for text in scenario.objectives:
         side, _, name = text.strip().rpartition(":")
         name = {"cover": COVER}.get(name_of(name), name_of(name))
         if side.lower() not in ("", "min", "max"):
             raise InputError(f"'{text}' is not an objective. Write a name, or min:NAME or max:NAME.")
         chosen.append(
-            (
-                ("objectives",),
-                name,
-                -1.0 if side.lower() == "max" or (not side and name in MORE_IS_BETTER) else 1.0,
-            )
+            (("objectives",), name, -1.0 if side.lower() == "max" or (not side and name in MORE_IS_BETTER) else 1.0)
         )
     if len({name for _, name, _ in chosen}) != len(chosen) or len(chosen) not in (2, 3):
-        raise InputError(
-            "A front needs two or three different objectives, as in --objectives cost_per_gj,sox."
-        )
+        raise InputError("A front needs two or three different objectives, as in --objectives cost_per_gj,sox.")
     return chosen
 
 
@@ -105,9 +86,7 @@ class _Builder:
 
     def require(self, quantity: Quantity, key: Key) -> None:
         sheet = self.catalog.yard.sheet
-        absent = sorted(
-            name for name in quantity.needs if name not in sheet.values and name not in sheet.absent
-        )
+        absent = sorted(name for name in quantity.needs if name not in sheet.values and name not in sheet.absent)
         if absent:
             hint = ""
             if quantity.name in FUSION_TEMPERATURES and quantity.name in sheet.values:
@@ -116,7 +95,7 @@ class _Builder:
                 hint = " To cost by the tonne, set `minimize: cost_per_t`."
             self.problems.append(
                 f"{self.where(key)}: `{quantity.name}` needs {', '.join(f'`{name}`' for name in absent)}, which "
-                f'{sheet.name} lacks. Add what is missing, or map it with `columns: {{"Its header": {absent[0]}}}`.{hint}'
+                f'{sheet.name} lacks. Add that, or map it with `columns: {{"Its header": {absent[0]}}}`.{hint}'
             )
         self.problems.extend(self.catalog.lacking(quantity, absent))
 
@@ -135,8 +114,8 @@ class _Builder:
             with self.problems.catching(self.where(("blend", "groups", name))):
                 add(("blend", "groups", name), group_limits(catalog, name))
         used = {item.quantity.name for item in [*limits, *objectives]}  # type: ignore[attr-defined]
-        for name, (spec, _) in catalog.models.items():
-            if name in used and not spec.extrapolate:
+        for name, (model, _) in catalog.models.items():
+            if name in used and not model.extrapolate:
                 limits += region_limits(catalog, name)
         if catalog.heat:
             self.require(Quantity("heat", "", catalog.heating), ("heat",))
@@ -197,9 +176,9 @@ def build(
                 chosen[whole.index(name)] = True
     yard = whole.only(chosen)
     catalog = Catalog(yard, scenario, models, heat)
-    unusable = {str(key[1]) for key in dropped if key[0] == "models" and len(key) > 1} | set(
-        scenario.models
-    ) - set(models)
+    unusable = {str(key[1]) for key in dropped if key[0] == "models" and len(key) > 1} | set(scenario.models) - set(
+        models
+    )
     builder = _Builder(catalog, where, problems, unusable)
     goals = builder.goals(front) if only is None else []
     limits = builder.limits(goals)
@@ -216,14 +195,10 @@ def build(
 
     if "stock" in whole.sheet.values and np.isnan(yard.column("stock")).any():
         unknown = ", ".join(np.array(yard.names)[np.isnan(yard.column("stock"))][:12])
-        warnings.append(
-            f"{whole.sheet.name}: no stock is given for {unknown}, which is taken to be on offer."
-        )
+        warnings.append(f"{whole.sheet.name}: no stock is given for {unknown}, which is taken to be on offer.")
     for name, faults in whole.sheet.faults.items():
         rows = [row for row in yard.rows if row in faults and name in PROPERTIES]
-        warnings += [
-            f"{text} This plan does not use it." for text in whole.sheet.lacking(name, rows[:3]) if rows
-        ]
+        warnings += [f"{text} This plan does not use it." for text in whole.sheet.lacking(name, rows[:3]) if rows]
     rules = replace(rules, high=rules.high * offered[chosen])
     problem = Problem(yard.names, rules, tuple(limits), tuple(goals), builder.tie_break())
     return Setup(data, scenario, whole, catalog, problem, tuple(warnings))
@@ -240,22 +215,16 @@ def scenario_of(document: Document, case: str | None = None) -> Scenario:
 
 def with_cases_checked(document: Document) -> Document:
     """A wrong key in any case or sweep is a fault of the file, whichever case is run."""
-    problems = Problems(document.problems)
-    with problems.catching():
-        points = document.sweep_points()
-        for case, point in [
-            *((case, None) for case in document.cases),
-            *((None, layer) for _, layer in points),
-        ]:
-            with problems.catching():
-                where = partial(document.where, case=case)
-                validated(
-                    document.layered(case, point),
-                    lambda path, where=where, swept=point: where(path) + " (in the sweep)" * bool(swept),
-                    problems,
-                )  # type: ignore[misc]
-    base = Problems()
-    with base.catching():
-        validated(document.layered(), document.where, base)
-    own = [problem for problem in problems if problem.replace(" (in the sweep)", "") not in base]
-    return replace(document, problems=tuple(dict.fromkeys(own)))
+
+    def faults(case: str | None, point: Layer | None) -> Problems:
+        found = Problems()
+        with found.catching():
+            validated(document.layered(case, point), partial(document.where, case=case), found)
+        return found
+
+    base, problems = faults(None, None), Problems(document.problems)
+    problems += [fault for case in document.cases for fault in faults(case, None) if fault not in base]
+    with problems.catching(document.where(("sweep",))):
+        swept = (fault for _, point in document.sweep_points() for fault in faults(None, point))
+        problems += [f"In the sweep: {fault}" for fault in swept if fault not in base]
+    return replace(document, problems=tuple(dict.fromkeys(problems)))

@@ -38,20 +38,17 @@ def _unknown(path: Key) -> str:
     if key.isdecimal():
         return "unknown key. Write numbers with a decimal point and no comma."
     if not difflib.get_close_matches(key, known, cutoff=0.8):
-        homes = [
-            name for name in Scenario.model_fields if key in getattr(_part_at((name,)), "model_fields", ())
-        ]
+        homes = [name for name in Scenario.model_fields if key in getattr(_part_at((name,)), "model_fields", ())]
         if homes or key in Scenario.model_fields:
-            return f"unknown key here. Check its indentation: it belongs {f'under {listing(homes)}' if homes else 'at the top'}."
+            home = f"under {listing(homes)}" if homes else "at the top"
+            return f"unknown key here. Check its indentation: it belongs {home}."
     return f"unknown key. {suggestion(key, known)}"
 
 
 def _message(error: Any) -> str:
     if error["type"] == "extra_forbidden":
         return _unknown(error["loc"])
-    text = _EXPECTED.get(error["type"]) or error["msg"].removeprefix("Value error, ").replace(
-        "Input should", "must"
-    )
+    text = _EXPECTED.get(error["type"]) or error["msg"].removeprefix("Value error, ").replace("Input should", "must")
     given = error["input"]
     shown = isinstance(given, str | int | float) and str(given) not in text
     return f"{text.rstrip('.')}{f' (found {str(given)[:60]!r})' * shown}."
@@ -81,14 +78,10 @@ def validated(data: Layer, where: Callable[[Key], str], problems: Problems) -> t
     """The scenario without its faulty keys, so that the rest can be checked too, and those keys."""
     dropped: set[Key] = set()
     for path in _blanks(data):
-        hint = (
-            _unknown(path) if str(path[-1]).isdecimal() else "has no value. Give it one, or delete the key."
-        )
+        hint = _unknown(path) if str(path[-1]).isdecimal() else "has no value. Give it one, or delete the key."
         problems.append(f"{where(path)}: {hint}")
         data = _without(data, path)
-    data = {
-        key: value for key, value in data.items() if value is not None or key not in Scenario.model_fields
-    }
+    data = {key: value for key, value in data.items() if value is not None or key not in Scenario.model_fields}
     while True:
         try:
             return Scenario.model_validate(data), dropped

@@ -110,17 +110,11 @@ def _failed(error: BaseException) -> Plan:
 
 
 def run_cases(
-    document: Document,
-    base: str | None,
-    effort: Effort,
-    scheduler: str | None = None,
-    journal: Path | None = None,
+    document: Document, base: str | None, effort: Effort, scheduler: str | None = None, journal: Path | None = None
 ) -> WhatIf:
     """With a `base` case, the sweep starts from it and the other cases are left out."""
     first = build(document, base)
-    rows: list[tuple[str, str | None, dict[str, Any] | None, Layer | None]] = [
-        (base or BASE, base, None, None)
-    ]
+    rows: list[tuple[str, str | None, dict[str, Any] | None, Layer | None]] = [(base or BASE, base, None, None)]
     rows += [(name, name, None, None) for name in document.cases if base is None]
     rows += [
         (", ".join(f"{k}={v}" for k, v in point.items()), base, point, layer)
@@ -145,9 +139,10 @@ def run_cases(
                 if known := notes.recall(path):
                     plans[number], resumed = known, resumed + 1
                 elif scheduler:
-                    running[
-                        pool.submit(_plan_remotely, setup, effort.time_limit, effort.seed, effort.method)
-                    ] = number, path
+                    running[pool.submit(_plan_remotely, setup, effort.time_limit, effort.seed, effort.method)] = (
+                        number,
+                        path,
+                    )
                 else:
                     running[pool.submit(make_plan, setup, each, price_margins=False)] = number, path
             done, _ = wait(running, timeout=0.1, return_when=FIRST_COMPLETED)
@@ -163,15 +158,12 @@ def run_cases(
 
     skipped = Plan(status="unknown", reason="The run was interrupted before this case.")
     cases = [
-        Case(**vars(plans.get(number, skipped)) | {"warnings": []}, name=name, point=point)
+        Case(**vars(replace(plans.get(number, skipped), warnings=[])), name=name, point=point)
         for number, (name, _, point, _) in enumerate(rows)
     ]
     for row in cases:
         before, after = cases[0].value, row.figure(cases[0].objective)
         if before is not None and after is not None:
-            row.change, row.change_percent = (
-                after - before,
-                100 * (after - before) / abs(before) if before else None,
-            )
+            row.change, row.change_percent = (after - before, 100 * (after - before) / abs(before) if before else None)
     warnings = list(dict.fromkeys(warning for plan in plans.values() for warning in plan.warnings))
     return WhatIf(cases, len(plans) == len(rows), resumed, warnings)

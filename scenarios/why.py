@@ -28,9 +28,7 @@ def margin_cost(setup: Setup, best: Solution, effort: Effort) -> float | None:
     if all(limit.goal.guard == Guard() for limit in problem.limits):
         return None
     effort.tell("Pricing the safety margins")
-    bare = (
-        replace(limit, quantity=replace(limit.quantity, down=Guard(), up=Guard())) for limit in problem.limits
-    )
+    bare = (replace(limit, quantity=replace(limit.quantity, down=Guard(), up=Guard())) for limit in problem.limits)
     gain, proven = _gain(replace(problem, limits=tuple(bare)), best, effort)
     return gain if gain or proven else None
 
@@ -56,9 +54,7 @@ def limit_prices(setup: Setup, best: Solution, effort: Effort) -> list[LimitPric
         if len(demand.limits) == 1 and demand.limits[0].kind != "stock":
             eased = _eased(demand.limits[0])
             saving, also = _gain(
-                replace(without, limits=(*without.limits, eased)),
-                best,
-                effort.part(1 / (len(demands) - number + 1)),
+                replace(without, limits=(*without.limits, eased)), best, effort.part(1 / (len(demands) - number + 1))
             )
             eased_to, proven = eased.level, proven and also
         prices.append(LimitPrice(demand.name, eased_to, saving, removed, proven))
@@ -77,6 +73,4 @@ def break_even_prices(setup: Setup, best: Solution, effort: Effort) -> list[Brea
         drop = price_drop_to_enter(problem, float(best.objectives[0, 0]), coal, share)
         entry = price - float(drop.objectives[0, 0]) if len(drop.blends) else None
         results.append(BreakEven(problem.coals[coal], price, entry, drop.proven and best.proven))
-    return sorted(
-        results, key=lambda entry: np.inf if entry.break_even is None else entry.price - entry.break_even
-    )
+    return sorted(results, key=lambda entry: np.inf if entry.break_even is None else entry.price - entry.break_even)

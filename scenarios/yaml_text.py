@@ -42,9 +42,7 @@ class _Builder:
         self.values += 1
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self.anchors:
-                raise InputError(
-                    f"{self.place(event)}: the alias *{event.anchor} has no finished anchor above it."
-                )
+                raise InputError(f"{self.place(event)}: the alias *{event.anchor} has no finished anchor above it.")
             value, size = self.anchors[event.anchor]
             self.values += size
         elif event.tag and not event.tag.endswith(":str"):
@@ -52,17 +50,13 @@ class _Builder:
         elif isinstance(event, events.ScalarEvent):
             value = event.value if event.style or event.tag else _scalar(event.value)
         elif len(path) >= MAX_DEPTH:
-            raise InputError(
-                f"{self.place(event)}: nesting is over the limit of {MAX_DEPTH} levels. Flatten it."
-            )
+            raise InputError(f"{self.place(event)}: nesting is over the limit of {MAX_DEPTH} levels. Flatten it.")
         elif isinstance(event, events.SequenceStartEvent):
             value = [self.node(item, (*path, number)) for number, item in enumerate(self.members())]
         else:
             value = self.mapping(path)
         if self.values > MAX_VALUES:
-            raise InputError(
-                f"{self.place(event)}: aliases expand to over the limit of {MAX_VALUES:,} values."
-            )
+            raise InputError(f"{self.place(event)}: aliases expand to over the limit of {MAX_VALUES:,} values.")
         if event.anchor and not isinstance(event, events.AliasEvent):
             self.anchors[event.anchor] = value, self.values - before
         return value
@@ -79,15 +73,11 @@ class _Builder:
             key = event.value.strip()
             self.places.setdefault(fold((*path, key)), self.place(event))
             value = self.node(next(self.stream), (*path, key))
-            if key == "<<" and all(
-                isinstance(part, dict) for part in (value if isinstance(value, list) else [value])
-            ):
+            if key == "<<" and all(isinstance(part, dict) for part in (value if isinstance(value, list) else [value])):
                 for part in value if isinstance(value, list) else [value]:
                     inherited = part | inherited
             elif key in own:
-                self.problems.append(
-                    f"{self.place(event)}: the key `{key}` is repeated. Keep one, or merge the two."
-                )
+                self.problems.append(f"{self.place(event)}: the key `{key}` is repeated. Keep one, or merge the two.")
             else:
                 own[key] = value
         return inherited | own
@@ -114,7 +104,7 @@ def parse_yaml(text: str, source: str, problems: Problems) -> tuple[Any, dict[Ke
         where = f"{source} line {mark.line + 1}" if mark else source
         cause = getattr(error, "problem", None) or str(error).splitlines()[0]
         raise InputError(
-            f"{where}: not valid YAML ({cause}). Check the indentation, brackets and quotes."
+            f"{where}: not valid YAML ({cause}). Check the indentation (spaces, not tabs), brackets and quotes."
         ) from None
     if len(documents) > 1:
         raise InputError(f"{source}: holds several YAML documents. Remove the `---` between them.")

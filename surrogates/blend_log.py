@@ -30,25 +30,17 @@ def _entries(log: Sheet, coals: list[str]) -> list[tuple[int, str, float]]:
     pairs = [("coal", "share")] if "coal" in log.cells and "share" in log.values else []
     for name in log.cells:
         if number := re.fullmatch(r"coal_?(\d+)", name):
-            pairs += [
-                (name, share)
-                for share in log.values
-                if re.fullmatch(rf"(share|ratio|pct)_?{number[1]}", share)
-            ]
+            pairs += [(name, share) for share in log.values if re.fullmatch(rf"(share|ratio|pct)_?{number[1]}", share)]
     if not wide and not pairs:
         raise InputError(
             f"{log.name}: a blend log needs `coal` and `share` columns, or one column for each coal of the assays."
         )
-    if problems := [
-        p for name in (*wide, *(share for _, share in pairs)) for p in log.lacking(name, log.faults[name])
-    ]:
+    if problems := [p for name in (*wide, *(share for _, share in pairs)) for p in log.lacking(name, log.faults[name])]:
         raise InputError(*problems)
     entries = [(row, name, share) for name in wide for row, share in enumerate(log.values[name].tolist())]
     for coal, share in pairs:
         cells = zip(log.cells[coal], log.values[share].tolist(), strict=True)
-        entries += [
-            (row, text_of(cell), amount) for row, (cell, amount) in enumerate(cells) if not is_blank(cell)
-        ]
+        entries += [(row, text_of(cell), amount) for row, (cell, amount) in enumerate(cells) if not is_blank(cell)]
     return [entry for entry in entries if entry[2] > 0]
 
 
@@ -82,11 +74,7 @@ def read_burnt(log_source: Source, assays: Sheet) -> Burnt:
         if name_key(coal) in history:
             dates, rows = history[name_key(coal)]
             used.append(
-                (
-                    entry_of[row],
-                    rows[max(np.searchsorted(dates, times[entry_of[row]], side="right") - 1, 0)],
-                    share,
-                )
+                (entry_of[row], rows[max(np.searchsorted(dates, times[entry_of[row]], side="right") - 1, 0)], share)
             )
         elif coal not in strangers:
             strangers.add(coal)
@@ -99,8 +87,6 @@ def read_burnt(log_source: Source, assays: Sheet) -> Burnt:
     yard, values = Yard(assays, np.arange(len(assays))), {}
     for name in yard.properties:
         ratio = yard.mixed(name)
-        top, bottom = (
-            np.bincount(entry, side[assay] * shares, len(times)) for side in (ratio.top, ratio.bottom)
-        )
+        top, bottom = (np.bincount(entry, side[assay] * shares, len(times)) for side in (ratio.top, ratio.bottom))
         values[name] = np.divide(top, bottom, out=np.full(len(times), np.nan), where=bottom > 0)
-    return Burnt(times, values, np.bincount(entry, shares, len(times)))
+    return Burnt(times, values, np.bincount(entry, shares, len(times)).astype(float))

@@ -20,9 +20,7 @@ def contributions(
     turns = np.random.default_rng(0).permuted(np.tile(np.arange(len(names)), (ORDERS // 2, 1)), axis=1)
     turns = np.vstack([turns, len(names) - 1 - turns])
     switched = turns[:, None, :] < np.arange(len(names) + 1)[None, :, None]
-    values = {
-        name: np.where(switched[..., at], blend[name], typical[name]).ravel() for at, name in enumerate(names)
-    }
+    values = {name: np.where(switched[..., at], blend[name], typical[name]).ravel() for at, name in enumerate(names)}
     path = predictor.predict(values).reshape(ORDERS, -1)
     effects = np.take_along_axis(np.diff(path, axis=1), turns, axis=1).mean(axis=0)
     return float(path[0, 0]), dict(zip(names, effects.tolist(), strict=True))

@@ -14,6 +14,7 @@ from fuels.properties import EMISSIONS, FUSION_TEMPERATURES, OXIDES, PROPERTIES
 from fuels.ratio import Flags, Floats, Ints
 from fuels.sheet import Sheet
 from fuels.words import squeezed
+from surrogates.furnace import capped, furnace_limits
 
 TARGETS = (*FUSION_TEMPERATURES, *EMISSIONS)
 FEWEST_ROWS = {"fusion": 15, "emission": 30}
@@ -81,16 +82,12 @@ def input_names(target: str, values: Mapping[str, Floats], chosen: Sequence[str]
         if target in FUSION_TEMPERATURES
         else [n for n in PROPERTIES if n not in ("price", "stock", "st", "ht", "ft")]
     )
-    names = names or [
-        name for name in suited if name in values and np.isfinite(values[name]).mean() >= COMPLETE
-    ]
+    names = names or [name for name in suited if name in values and np.isfinite(values[name]).mean() >= COMPLETE]
     if not chosen and "gcv" in names and "ncv" in names:
         names.remove("ncv")
     if len(names) < (3 if target in FUSION_TEMPERATURES else 1):
         wanted = (
-            "at least three ash oxides"
-            if target in FUSION_TEMPERATURES
-            else "coal properties, such as sulfur and gcv"
+            "at least three ash oxides" if target in FUSION_TEMPERATURES else "coal properties, such as sulfur and gcv"
         )
         faults = [
             problem
@@ -117,33 +114,8 @@ def require_target(sheet: Sheet, target: str) -> None:
         ]
         also = f" It has {listing(others)}, which can be trained instead." * bool(others)
         raise InputError(
-            f'{sheet.name}: the target `{target}` is missing. Add it, or map it with --column "Its header={target}".{also}'
+            f'{sheet.name}: the target `{target}` is missing. Add it, or map it with --column "HEADER={target}".{also}'
         )
-
-
-def furnace_limits(measured: Floats) -> list[float]:
-    """High temperatures that recur far more often than their neighbours: the furnace stopped there."""
-    known = measured[np.isfinite(measured)]
-    values, counts = np.unique(known, return_counts=True)
-    limits = []
-    for value, count in zip(values, counts, strict=True):
-        near = counts[(abs(values - value) <= 40) & (values != value)]
-        if value >= max(1400, np.quantile(known, 0.6)) and count >= max(
-            3, 0.02 * len(known), 3 * near.max(initial=1)
-        ):
-            limits.append(float(value))
-    return limits
-
-
-def _capped(measured: Floats, at_least: Flags) -> tuple[Floats, Flags]:
-    """Past the first limit that nearly all measurements lie under, the data says only "at least"."""
-    exact = measured[~at_least & np.isfinite(measured)]
-    ceiling = (
-        measured[at_least & (measured >= np.quantile(exact, 0.98))].min(initial=np.inf)
-        if len(exact)
-        else np.inf
-    )
-    return np.minimum(measured, ceiling), at_least | (measured > ceiling)
 
 
 def checked(data: Dataset) -> Dataset:
@@ -161,11 +133,7 @@ def checked(data: Dataset) -> Dataset:
         raise InputError(
             *(
                 f"{data.name}: the column `{name}` is constant, so nothing can be learnt from it. "
-                + (
-                    "Check the column."
-                    if name == data.target
-                    else "Delete it, or list the other inputs with --inputs."
-                )
+                + ("Check the column." if name == data.target else "Delete it, or list the other inputs with --inputs.")
                 for name in constant
             )
         )
@@ -173,25 +141,16 @@ def checked(data: Dataset) -> Dataset:
 
 
 def _group_codes(sheet: Sheet, group: str) -> Ints:
-    columns = {
-        squeezed(header): cells
-        for header, cells in zip(sheet.table.headers, sheet.table.columns, strict=True)
-    }
+    columns = {squeezed(header): cells for header, cells in zip(sheet.table.headers, sheet.table.columns, strict=True)}
     if squeezed(group) not in columns:
         raise InputError(
             f"{sheet.name}: --group names no column. {suggestion(group, filter(None, sheet.table.headers))}"
         )
-    return np.unique(
-        [str(cell).strip().casefold() for cell in columns[squeezed(group)]], return_inverse=True
-    )[1]
+    return np.unique([str(cell).strip().casefold() for cell in columns[squeezed(group)]], return_inverse=True)[1]
 
 
 def dataset_of(
-    sheet: Sheet,
-    target: str,
-    inputs: Sequence[str] = (),
-    group: str | None = None,
-    furnace_limit: float | None = None,
+    sheet: Sheet, target: str, inputs: Sequence[str] = (), group: str | None = None, furnace_limit: float | None = None
 ) -> Dataset:
     """From a table with one sample or shift a row."""
     require_target(sheet, target)
@@ -201,14 +160,10 @@ def dataset_of(
         for limit in [furnace_limit] if furnace_limit else furnace_limits(measured):
             reached = measured >= limit - 1e-6 if furnace_limit else measured == limit
             at_least = at_least | reached
-            notes.append(
-                f"{limit:.0f} °C is taken as a furnace limit: {reached.sum():,} values mean at least that."
-            )
-        measured, at_least = _capped(measured, at_least)
+            notes.append(f"{limit:.0f} °C is taken as a furnace limit: {reached.sum():,} values mean at least that.")
+        measured, at_least = capped(measured, at_least)
     reasons = np.full(len(sheet), "", object)
-    reasons[(measured <= 0) | (sheet.censored[target] < 0)] = (
-        f"rows where {target} is zero, negative or below range"
-    )
+    reasons[(measured <= 0) | (sheet.censored[target] < 0)] = f"rows where {target} is zero, negative or below range"
     for name in [*names, target]:
         reasons[np.isnan(sheet.values[name])] = f"rows without {name}"
     for name in [*names, target]:

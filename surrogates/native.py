@@ -23,9 +23,7 @@ SUMMED_OBJECTIVES = ("reg:squarederror", "reg:absoluteerror", "reg:pseudohuberer
 def load_native(path: Path) -> Boundable:
     suffix = path.suffix.lower()
     if suffix not in (".json", ".safetensors"):
-        raise InputError(
-            f"{path}: a model file must be XGBoost .json or .safetensors. Pickles are never loaded."
-        )
+        raise InputError(f"{path}: a model file must be XGBoost .json or .safetensors. Pickles are never loaded.")
     data, problems = read_bytes(path, MAX_MODEL_MB), Problems()
     with problems.catching(str(path)):
         return _parse(data, suffix)
@@ -41,9 +39,7 @@ def read_arrays(data: bytes) -> dict[str, NDArray[Any]]:
     try:
         return safetensors.numpy.load(data)
     except (safetensors.SafetensorError, KeyError, TypeError) as error:
-        raise InputError(
-            f"not a safetensors file of float32 or float64 arrays ({error}). Save it again."
-        ) from None
+        raise InputError(f"not a safetensors file of float32 or float64 arrays ({error}). Save it again.") from None
 
 
 def from_xgboost(text: bytes | bytearray) -> TreeEnsemble:
@@ -61,9 +57,7 @@ def _ensemble(learner: dict[str, Any]) -> TreeEnsemble:
     if booster["name"] != "gbtree" or "weight_drop" in booster:
         raise InputError(f"the '{booster['name']}' booster is not supported. Train with plain gbtree.")
     if objective not in SUMMED_OBJECTIVES:
-        raise InputError(
-            f"the objective '{objective}' is not supported. Use {' or '.join(SUMMED_OBJECTIVES)}."
-        )
+        raise InputError(f"the objective '{objective}' is not supported. Use {' or '.join(SUMMED_OBJECTIVES)}.")
     if int(settings.get("num_target", 1)) != 1:
         raise InputError("the model has several outputs. Train one model for each.")
     trees = booster["model"]["trees"]

@@ -70,8 +70,8 @@ class Network(Boundable):
         Returns level, slopes and error.
         """
         forms = np.empty((len(centres), len(axes) + 2))
-        boxes = (np.ascontiguousarray(array, np.float64) for array in (centres, axes, radii))
-        enclose_boxes(self._bank, scratch_for(self._bank), *boxes, np.ones((1, 1)), forms)
+        centres, axes, radii = (np.ascontiguousarray(array, np.float64) for array in (centres, axes, radii))
+        enclose_boxes(self._bank, scratch_for(self._bank), centres, axes, radii, np.ones((1, 1)), forms)
         return forms[:, 0], forms[:, 1:-1], forms[:, -1]
 
     def bound(self, low: Floats, high: Floats) -> tuple[float, float]:
@@ -98,7 +98,7 @@ class Network(Boundable):
         return Network(layers)
 
     def pack(self) -> Packed:
-        parts, reals = np.zeros(len(self.layers), PART), []
+        parts, reals = np.zeros(len(self.layers), PART), list[Floats]()
         for number, (weight, bias) in enumerate(self.layers):
             outputs, inputs = weight.shape
             width = padded(outputs, BLOCK)

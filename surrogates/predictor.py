@@ -40,11 +40,7 @@ class Predictor:
             raise InputError(
                 "this model has no record of its errors. Give it a `margin` in its unit, or set `confidence: nominal`."
             )
-        return (
-            self.margins.guards(confidence)
-            if isinstance(self.margins, Margins)
-            else fixed_guards(self.margins)
-        )
+        return self.margins.guards(confidence) if isinstance(self.margins, Margins) else fixed_guards(self.margins)
 
     def features(self, values: Mapping[str, Floats]) -> Floats:
         return np.column_stack([formula.of(values) for formula in self.inputs])

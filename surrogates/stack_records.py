@@ -12,21 +12,7 @@ from fuels.words import squeezed
 from surrogates.blend_log import Burnt
 from surrogates.dataset import Dataset, checked, input_names, require_target, says_simulated
 
-GOOD_STATUS = (
-    "",
-    "ok",
-    "valid",
-    "normal",
-    "good",
-    "measured",
-    "on",
-    "run",
-    "running",
-    "online",
-    "v",
-    "true",
-    "yes",
-)
+GOOD_STATUS = ("", "ok", "valid", "normal", "good", "measured", "on", "run", "running", "online", "v", "true", "yes")
 LOW_LOAD = 0.3  # of the usual load: start-up or shutdown
 PLAUSIBLE = (0.1, 6.0)  # times the median reading
 STUCK_SECONDS = 3600
@@ -60,9 +46,7 @@ class _Sieve:
 
 def _faults(sieve: _Sieve, stack: Sheet, order: Ints, readings: Floats, interval: float) -> None:
     if "load" in stack.values and (load := stack.values["load"][order])[load > 0].size:
-        sieve.drop(
-            "readings during shutdown or low load", load < LOW_LOAD * np.quantile(load[load > 0], 0.75)
-        )
+        sieve.drop("readings during shutdown or low load", load < LOW_LOAD * np.quantile(load[load > 0], 0.75))
     if "status" in stack.cells:
         statuses = stack.texts("status")
         good = {status: squeezed(status) in GOOD_STATUS for status in set(statuses)}
@@ -87,12 +71,8 @@ def dataset_from_records(
         raise InputError(f"{stack.name}: holds the readings of several boilers. Export one boiler at a time.")
     names, times = input_names(target, burnt.values, inputs, assays), stack.required_times()
     order = np.argsort(times, kind="stable")
-    seconds, readings, length = (
-        times[order].astype(np.int64),
-        stack.values[target][order],
-        round(shift_hours * 3600),
-    )
-    gaps = np.diff(np.unique(seconds))
+    seconds, readings, length = (times[order].astype(np.int64), stack.values[target][order], round(shift_hours * 3600))
+    gaps = np.diff(np.unique(seconds)).astype(float)
     interval = float(np.median(gaps)) if len(gaps) else length
     sieve = _Sieve(len(readings))
     _faults(sieve, stack, order, readings, interval)
@@ -104,9 +84,7 @@ def dataset_from_records(
     if not sieve.good.any():
         causes = ", ".join(f"{count:,} {reason}" for reason, count in sieve.dropped.items() if count)
         raise InputError(f"{stack.name}: no reading is usable ({causes}). Check the dates of both files.")
-    starts, shift = np.unique(
-        logged[entry] + (seconds - logged[entry]) // length * length, return_inverse=True
-    )
+    starts, shift = np.unique(logged[entry] + (seconds - logged[entry]) // length * length, return_inverse=True)
     centre = _medians(shift[sieve.good], readings[sieve.good], len(starts))[shift]
     scatter = 1.5 * np.median(abs(readings / centre - 1)[sieve.good])
     sieve.drop("spikes (sensor fault)", abs(readings / centre - 1) > max(SPIKE * scatter, 0.25))

@@ -55,9 +55,7 @@ def _parse(text: bytes, arrays: bytes) -> Predictor:
         card = Card.model_validate(fields)
         model = (TreeEnsemble if card.kind == "trees" else Network).from_arrays(read_arrays(arrays))
         formulas = [*card.inputs, *(extent.formula for extent in card.region), *filter(None, [card.scale])]
-        if model.inputs != len(card.inputs) or any(
-            len({n in OXIDES for n in f.needs}) != 1 for f in formulas
-        ):
+        if model.inputs != len(card.inputs) or any(len({n in OXIDES for n in f.needs}) != 1 for f in formulas):
             raise ValueError("the card does not fit the arrays")
     except InputError:
         raise
@@ -73,18 +71,16 @@ def predictor_of(card: Card, model: Boundable, sha256: str = "") -> Predictor:
     )
 
 
-def check_free(folder: Path, replace: bool) -> None:
-    """Raise unless a model may be saved there."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        if not (folder / CARD).is_file():
-            raise InputError(f"{folder}: exists and is not a model folder. Choose a new folder.")
-        if not replace:
-            raise InputError(f"{folder}: already holds a model. Choose a new folder, or pass --replace.")
+def check_free(folder: Path) -> None:
+    """Raise unless the folder is new, empty or a model's."""
+    if folder.exists() and not (folder / CARD).is_file() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder}: exists and is not a model folder. Choose a new folder.")
 
 
-def save_model(folder: Path, card: Card, model: Boundable, replace: bool = False) -> None:
-    """The folder ends up with the whole new model, or stays as it was. A replaced one is kept beside it."""
-    check_free(folder, replace)
+def save_model(folder: Path, card: Card, model: Boundable) -> Path | None:
+    """The folder gets the whole new model, or stays as it was. Returns where its old model was moved."""
+    check_free(folder)
+    folder, aside = folder.resolve(), None
     with staged(folder) as draft:
         draft.mkdir()
         arrays = {name: np.ascontiguousarray(array) for name, array in model.arrays().items()}
@@ -92,4 +88,5 @@ def save_model(folder: Path, card: Card, model: Boundable, replace: bool = False
         (draft / CARD).write_text(card.model_dump_json(indent=1) + "\n", encoding="utf-8")
         if (folder / CARD).exists():
             spare = (folder.with_name(f"{folder.name}.old{number}") for number in range(1, 10_000))
-            folder.rename(next(path for path in spare if not path.exists()))
+            aside = folder.rename(next(path for path in spare if not path.exists()))
+    return aside

@@ -93,9 +93,9 @@ class TreeEnsemble(Boundable):
             right_first[at] = np.maximum(first[at], cut_number[node] + 1)
             node, tree = np.concatenate([self.left[node], self.right[node]]), np.tile(tree, 2)
             first, last = np.concatenate([first, right_first]), np.concatenate([left_last, last])
-        tree, value, first, last = (np.concatenate(column) for column in zip(*levels, strict=True))
-        order = np.lexsort((value, tree))
-        return tree[order], value[order], first[order], last[order]
+        owner, value, starts, ends = (np.concatenate(column) for column in zip(*levels, strict=True))
+        order = np.lexsort((value, owner))
+        return owner[order], value[order], starts[order], ends[order]
 
     def pack(self) -> Packed:
         splits = self.left != -1

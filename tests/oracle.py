@@ -1,6 +1,6 @@
 """Random problems, and their answers by plain enumeration. It shares no arithmetic with the product."""
 
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
@@ -47,8 +47,7 @@ class Models:
         self.trees.save_model(folder / "ht.json")
         sizes = [4, 10, 20, 6, 1]
         self.layers = [
-            (random.normal(0, (2 / a) ** 0.5, (b, a)), random.normal(0.1, 0.3, b))
-            for a, b in zip(sizes, sizes[1:], strict=False)
+            (random.normal(0, (2 / a) ** 0.5, (b, a)), random.normal(0.1, 0.3, b)) for a, b in pairwise(sizes)
         ]
         weight = self.layers[0][0] / [600, 0.4, 4, 5]
         self.layers[0] = weight, self.layers[0][1] - weight @ [5400, 1.1, 9, 18]
@@ -83,9 +82,7 @@ def lattice(coals, most, steps, least=1):
     """Every blend, as fractions."""
     blends = []
     for size in range(1, min(most, coals) + 1):
-        cuts = np.array(list(combinations(range(1, steps), size - 1)), int).reshape(
-            -1 if size > 1 else 1, size - 1
-        )
+        cuts = np.array(list(combinations(range(1, steps), size - 1)), int).reshape(-1 if size > 1 else 1, size - 1)
         counts = np.diff(cuts, prepend=0, append=steps, axis=1)
         counts = counts[counts.min(axis=1) >= least]
         for members in combinations(range(coals), size):
@@ -97,10 +94,7 @@ def lattice(coals, most, steps, least=1):
 def measure(yard, shares, models=None, heat=None):
     ash = shares * yard.ash.to_numpy()
     table = {name: shares @ yard[name].to_numpy() for name in ("price", "gcv", "moisture", "ash", "sulfur")}
-    table |= {
-        name: ash @ yard[name].to_numpy() / ash.sum(axis=1)
-        for name in (*OXIDES, "mgo", "na2o", "k2o", "tio2")
-    }
+    table |= {name: ash @ yard[name].to_numpy() / ash.sum(axis=1) for name in (*OXIDES, "mgo", "na2o", "k2o", "tio2")}
     table["cost_per_t"], table["cost_per_gj"] = table["price"], table["price"] / (table["gcv"] * GJ)
     table["sox"] = 1.998e6 * table["sulfur"] / 100 / (0.345 * GJ * table["gcv"]) / 2.858
     bases = sum(table[name] for name in ("fe2o3", "cao", "mgo", "na2o", "k2o"))
@@ -114,9 +108,7 @@ def measure(yard, shares, models=None, heat=None):
         table["ht"] = models.ht(np.column_stack([table[name] for name in OXIDES]))
         table["nox"] = models.nox(np.column_stack([table[name] for name in NETWORK_INPUTS]))
         if "ht" in yard:
-            table["ht"] += (
-                ash @ (yard.ht - models.ht(yard[OXIDES].to_numpy())).fillna(0).to_numpy() / ash.sum(axis=1)
-            )
+            table["ht"] += ash @ (yard.ht - models.ht(yard[OXIDES].to_numpy())).fillna(0).to_numpy() / ash.sum(axis=1)
     return table
 
 
@@ -133,9 +125,7 @@ def allowed_blends(scenario, models=None):
     """Shares, and the table of their properties."""
     yard, rules, heat = scenario["coals"], scenario["blend"], scenario.get("heat")
     steps = rules.get("parts") or 100 // rules["step"]
-    shares = lattice(
-        len(yard), rules["max_coals"], steps, max(1, int(np.ceil(rules["min_share"] * steps / 100)))
-    )
+    shares = lattice(len(yard), rules["max_coals"], steps, max(1, int(np.ceil(rules["min_share"] * steps / 100))))
     table, used, column = (
         measure(yard, shares, models, heat),
         shares > 0,
@@ -161,9 +151,7 @@ def allowed_blends(scenario, models=None):
             used[:, members].sum(axis=1) <= group.get("max", 9)
         )
         weights = shares * (yard.gcv.to_numpy() if group.get("by") == "energy" else 1)
-        keep &= (
-            100 * weights[:, members].sum(axis=1) / weights.sum(axis=1) <= group.get("max_share", 100) + 1e-9
-        )
+        keep &= 100 * weights[:, members].sum(axis=1) / weights.sum(axis=1) <= group.get("max_share", 100) + 1e-9
     if rules.get("feeder_proof"):
         for giver, taker in np.argwhere(1 - np.eye(len(yard))):
             rows = np.flatnonzero(keep & used[:, giver] & used[:, taker])

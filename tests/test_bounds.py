@@ -31,9 +31,7 @@ def trees():
 
 def random_network(random, inputs):
     sizes = [inputs, *random.integers(1, 40, random.integers(0, 5)), 1]
-    return Network(
-        [(random.normal(0, (2 / a) ** 0.5, (b, a)), random.normal(0, 0.4, b)) for a, b in pairwise(sizes)]
-    )
+    return Network([(random.normal(0, (2 / a) ** 0.5, (b, a)), random.normal(0, 0.4, b)) for a, b in pairwise(sizes)])
 
 
 def test_trees_match_xgboost_at_every_threshold_and_one_float_either_side(trees):
@@ -78,19 +76,13 @@ def test_cuts_keep_every_allowed_blend_and_remove_others():
         values = network.predict(shares * weights @ points / (shares @ weights)[:, None])
         side, level = ("max", np.quantile(values, 0.3)) if seed % 3 else ("min", np.quantile(values, 0.7))
         modelled = Quantity(
-            "q",
-            "",
-            Ratio.constant(0, coals),
-            network,
-            tuple(Ratio(column * weights, weights) for column in points.T),
+            "q", "", Ratio.constant(0, coals), network, tuple(Ratio(column * weights, weights) for column in points.T)
         )
         limits = (
             Limit(modelled, side, level),
             Limit(Quantity("p", "", Ratio.mean(other)), "max", np.quantile(other, 0.8)),
         )
-        allowed = (values <= level if side == "max" else values >= level) & (
-            shares @ other <= limits[1].level
-        )
+        allowed = (values <= level if side == "max" else values >= level) & (shares @ other <= limits[1].level)
         cut_off = (shares @ network_cuts(limits, coals, 20_000).T > 0).any(axis=1)
         assert not (cut_off & allowed).any()
         removed += cut_off.mean()
@@ -110,9 +102,7 @@ def test_networks_match_torch(tmp_path):
     native, points = torch.nn.Sequential(*layers), 5 * torch.randn(101, 3)
     save_file(native.state_dict(), tmp_path / "m.safetensors")
     np.testing.assert_allclose(
-        load_native(tmp_path / "m.safetensors").predict(points.numpy()),
-        native(points).detach()[:, 0],
-        atol=1e-5,
+        load_native(tmp_path / "m.safetensors").predict(points.numpy()), native(points).detach()[:, 0], atol=1e-5
     )
 
 
@@ -122,9 +112,7 @@ def test_capping_and_correcting_a_network(seed):
     random = np.random.default_rng(seed)
     network, points, slopes = random_network(random, 4), random.normal(0, 2, (50, 4)), random.normal(0, 3, 4)
     expected = np.minimum(network.predict(points), 0.2) + points @ slopes - 7
-    np.testing.assert_allclose(
-        network.capped(0.2).plus_linear(slopes, -7).predict(points), expected, atol=1e-8
-    )
+    np.testing.assert_allclose(network.capped(0.2).plus_linear(slopes, -7).predict(points), expected, atol=1e-8)
 
 
 def test_both_spellings_of_base_score(trees):
@@ -142,25 +130,20 @@ def test_an_early_stopped_model_uses_only_its_best_trees(tmp_path):
         tmp_path / "m.json"
     )
     assert native.best_iteration + 1 < native.get_booster().num_boosted_rounds()
-    np.testing.assert_allclose(
-        load_native(tmp_path / "m.json").predict(points), native.predict(points), atol=1e-5
-    )
+    np.testing.assert_allclose(load_native(tmp_path / "m.json").predict(points), native.predict(points), atol=1e-5)
 
 
 @pytest.mark.parametrize(
     "settings_", [{"objective": "reg:gamma"}, {"booster": "gblinear"}, {"booster": "dart", "rate_drop": 0.5}]
 )
 def test_other_objectives_and_boosters_are_refused(settings_):
-    native = xgboost.XGBRegressor(n_estimators=3, **settings_).fit(
-        np.arange(20.0)[:, None], np.arange(1.0, 21)
-    )
+    native = xgboost.XGBRegressor(n_estimators=3, **settings_).fit(np.arange(20.0)[:, None], np.arange(1.0, 21))
     with pytest.raises(coalblend.InputError, match="not supported"):
         from_xgboost(native.get_booster().save_raw("json"))
 
 
 @pytest.mark.parametrize(
-    ("name", "content"),
-    [("m.json", b"{}"), ("m.json", b"[" * 100_000), ("m.safetensors", b"junk"), ("m.pkl", b"")],
+    ("name", "content"), [("m.json", b"{}"), ("m.json", b"[" * 100_000), ("m.safetensors", b"junk"), ("m.pkl", b"")]
 )
 def test_damaged_models_and_pickles_get_an_error(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)

@@ -40,8 +40,7 @@ def page(browser):
     own.on("pageerror", faults.append)
     own.on("dialog", faults.append)
     own.route(
-        re.compile(r"^https?://(?!127\.0\.0\.1)"),
-        lambda route: (faults.append(route.request.url), route.abort()),
+        re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: (faults.append(route.request.url), route.abort())
     )
     yield own
     own.close()
@@ -55,10 +54,13 @@ def served(tmp_path_factory):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "coalblend", "ui", scenario, "--port", str(port), "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=scenario.parent) as server:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=scenario.parent
+    ) as server:
         assert str(port) in server.stdout.readline()
         yield scenario, port
         server.terminate()
+        assert "Traceback" not in server.communicate()[0]
 
 
 def fill(page, label, text):
@@ -151,7 +153,7 @@ def test_cancel_and_no_reading_outside_the_plant(page, served, tmp_path):
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator(".result-plan")).to_contain_text("No blend was found")
     page.get_by_role("tab", name="Yard").click()
-    page.get_by_text("or one from the plant's folder").click(force=True)
+    page.get_by_text("or choose one in the folder").click(force=True)
     page.get_by_role("option", name="link.csv").click()
     expect(page.get_by_text("lies outside the plant's folder")).to_be_visible()
     assert "Secret" not in page.content()
@@ -186,7 +188,7 @@ def test_foreign_hosts_and_origins_are_refused(served, path, headers, status):
 def test_a_front_report_works_offline_and_compares_two_points(page, plant, tmp_path):
     yard = plant.with_name("yard.csv")
     yard.write_text(yard.read_text().replace("Barito", "</script><img src=x onerror=alert(1)>"))
-    front = coalblend.pareto(plant, "cost_per_gj,sox", out=tmp_path / "run")
+    front = coalblend.pareto(plant, "cost_per_gj,sox", set={"blend.step": 10}, out=tmp_path / "run")
     page.goto((tmp_path / "run/report.html").as_uri())
     for number in (0, len(front.points) - 1):
         click_point(page, ".chart", 0, number)

@@ -19,12 +19,7 @@ def test_plan_json_has_the_documented_fields(cli):
     assert sum(plan["tonnes"].values()) * plan["properties"]["gcv"] * 4.1868e-3 == pytest.approx(120_000)
     assert plan["total_cost"] == pytest.approx(120_000 * plan["cost_per_gj"])
     ht, limit = plan["predictions"]["ht"], next(check for check in plan["limits"] if check["name"] == "ht")
-    assert (ht["unit"], ht["guarded"] < ht["value"], "max" in limit, limit["met"]) == (
-        "degC",
-        True,
-        False,
-        True,
-    )
+    assert (ht["unit"], ht["guarded"] < ht["value"], "max" in limit, limit["met"]) == ("degC", True, False, True)
     assert (limit["value"], limit["slack"]) == pytest.approx((ht["guarded"], ht["guarded"] - limit["min"]))
     assert plan["predictions"]["sox"]["guarded"] > plan["predictions"]["sox"]["value"]
     assert {"bounds", "search", "proof", "total"} <= plan["seconds"].keys()
@@ -65,8 +60,7 @@ def test_evaluate_one_blend_and_a_table(plant, cli):
         True,
     )
     assert (
-        json.loads(cli("evaluate", plant, "--blend", "wabash = 100%", "--json")[1])["properties"]
-        == dirty["properties"]
+        json.loads(cli("evaluate", plant, "--blend", "wabash = 100%", "--json")[1])["properties"] == dirty["properties"]
     )
     assert [
         cli("evaluate", plant, "--blend", blend)[0]
@@ -75,9 +69,7 @@ def test_evaluate_one_blend_and_a_table(plant, cli):
 
 
 def test_check_shows_the_reading_and_every_problem(plant, cli):
-    (plant.parent / "own.csv").write_text(
-        "Brand;GCV (Btu/lb);Price;Ash;Remarks\nA;11700;;120;fine\nB;9000;x;5;wet\n"
-    )
+    (plant.parent / "own.csv").write_text("Brand;GCV (Btu/lb);Price;Ash;Remarks\nA;11700;;120;fine\nB;9000;x;5;wet\n")
     code, out, _ = cli("check", plant.parent / "own.csv")
     assert code == 2
     for expected in (
@@ -95,13 +87,7 @@ def test_check_shows_the_reading_and_every_problem(plant, cli):
 
 @pytest.mark.parametrize(
     "command",
-    [
-        ["plan"],
-        ["evaluate", "--blend", "=1+1=100"],
-        ["whatif"],
-        ["pareto", "--objectives", "cost,gcv"],
-        ["schedule"],
-    ],
+    [["plan"], ["evaluate", "--blend", "=1+1=100"], ["whatif"], ["pareto", "--objectives", "cost,gcv"], ["schedule"]],
     ids=lambda command: command[0],
 )
 def test_users_text_stays_text_in_every_output(tmp_path, cli, command):

@@ -97,9 +97,7 @@ def test_alternatives_are_the_best_of_other_coal_sets(models):
         for row in np.argsort(table["cost_per_gj"]):
             best.setdefault(tuple(shares[row] > 0), table["cost_per_gj"][row])
         plan = coalblend.plan(scenario, alternatives=4)
-        assert [own.cost_per_gj for own in (plan, *plan.alternatives)] == pytest.approx(
-            list(best.values())[:5]
-        )
+        assert [own.cost_per_gj for own in (plan, *plan.alternatives)] == pytest.approx(list(best.values())[:5])
 
 
 def test_a_coal_enters_just_below_its_break_even_price_and_not_just_above(models):
@@ -117,15 +115,10 @@ def test_a_coal_enters_just_below_its_break_even_price_and_not_just_above(models
 def test_the_price_of_each_limit_equals_enumeration_without_it(models):
     priced = 0
     for scenario, _, table in feasible_scenarios(4000, 6, models[2]):
-        prices = {
-            " ".join(price.limit.split()[:2]): price
-            for price in coalblend.plan(scenario, why=True).why.limits
-        }
+        prices = {" ".join(price.limit.split()[:2]): price for price in coalblend.plan(scenario, why=True).why.limits}
         for name, sides in scenario["limits"].items():
             for side in sides:
-                rest = scenario["limits"] | {
-                    name: {other: level for other, level in sides.items() if other != side}
-                }
+                rest = scenario["limits"] | {name: {other: level for other, level in sides.items() if other != side}}
                 gain = (
                     table["cost_per_gj"].min()
                     - allowed_blends(scenario | {"limits": rest}, models[2])[1]["cost_per_gj"].min()
@@ -145,10 +138,7 @@ def test_remedies_work_and_are_the_smallest(models):
             continue
         for remedy in [remedy for remedy in plan.remedies if remedy.easings]:
             for shortfall, fits in ((0, True), (2e-4, False)):
-                eased = {
-                    **scenario,
-                    "limits": {name: dict(sides) for name, sides in scenario["limits"].items()},
-                }
+                eased = {**scenario, "limits": {name: dict(sides) for name, sides in scenario["limits"].items()}}
                 for easing in remedy.easings:
                     level = easing.needed * (
                         1 + shortfall * (1 if easing.side == "min" or easing.name == "heat" else -1)
@@ -158,10 +148,7 @@ def test_remedies_work_and_are_the_smallest(models):
                     elif easing.name in eased["limits"]:
                         eased["limits"][easing.name][easing.side] = level
                     else:
-                        eased["blend"] = {
-                            **eased["blend"],
-                            "groups": {"high": {"max_share": level, "by": "energy"}},
-                        }
+                        eased["blend"] = {**eased["blend"], "groups": {"high": {"max_share": level, "by": "energy"}}}
                 assert bool(len(allowed_blends(eased, models[0])[0])) == fits
             checked += 1
     assert checked > 10

@@ -48,9 +48,9 @@ def assert_is_the_yard(sheet):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace(",", " | "),
-        "sep=;\r\n"
-        + CLEAN.replace(",", ";").replace(".", ",").replace("42000", "42.000").replace("6500", "6.500"),
+        "sep=;\r\n" + CLEAN.replace(",", ";").replace(".", ",").replace("42000", "42.000").replace("6500", "6.500"),
         CLEAN.encode("utf-8-sig"),
+        pytest.param(CLEAN + ",,,,,,\r\n" * 1_048_570, id="a million empty rows"),
         CLEAN.replace(HEADERS[3], "gcv ").replace("Ash", "ASH").replace("Sulfur", "Sulphur"),
         "Yard report, week 1\n\nDate:,2027-01-04\n"
         + CLEAN.replace("\n", "\n,,,\n")
@@ -110,10 +110,7 @@ def test_languages_and_their_encodings(tmp_path, encoding, headers, name):
 )  # fmt: skip
 def test_trade_headers(header, meaning):
     heading = understand(header)
-    assert (
-        " ".join(filter(None, [heading.name, heading.unit.text, heading.basis] if heading.name else []))
-        == meaning
-    )
+    assert " ".join(filter(None, [heading.name, heading.unit.text, heading.basis] if heading.name else [])) == meaning
 
 
 def test_workbook_with_percent_formats_and_a_second_sheet(tmp_path):
@@ -142,9 +139,7 @@ def test_open_document_spreadsheet(tmp_path):
         )
         return f"<table:table-cell {kind}><text:p>{value}</text:p></table:table-cell>"
 
-    rows = "".join(
-        f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in [HEADERS, *ROWS]
-    )
+    rows = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in [HEADERS, *ROWS])
     with zipfile.ZipFile(tmp_path / "yard.ods", "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
@@ -242,9 +237,7 @@ DAMAGE = st.lists(
     st.tuples(
         st.floats(0, 1),
         st.integers(0, 12),
-        st.sampled_from(
-            [*(c.encode() for c in '\n,;"%-0.:[]{}&*\t é'), b"\0", b"\xff", b"1e999", b"", b"null", b"  "]
-        ),
+        st.sampled_from([*(c.encode() for c in '\n,;"%-0.:[]{}&*\t é'), b"\0", b"\xff", b"1e999", b"", b"null", b"  "]),
     ),
     min_size=1,
     max_size=5,

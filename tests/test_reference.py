@@ -76,8 +76,7 @@ def test_every_layout_gives_the_published_values(shared, name):
 
 def test_the_low_rank_yard_gets_a_plan_with_an_ht_limit(shared):
     plan = coalblend.plan(
-        shared / "sheets/low-rank-yard.csv",
-        set={"limits.ht.min": 1080, "limits.gcv.min": 5100, "heat": 100_000},
+        shared / "sheets/low-rank-yard.csv", set={"limits.ht.min": 1080, "limits.gcv.min": 5100, "heat": 100_000}
     )
     assert plan.status == "optimal"
     assert "Pile 3" not in plan.shares
@@ -87,9 +86,7 @@ def test_the_low_rank_yard_gets_a_plan_with_an_ht_limit(shared):
 
 def test_real_tables_load(shared):
     assert (
-        coalblend.plan(
-            shared / "data/indonesia_benchmark_prices_2010.csv", set={"limits.gcv.min": 6000}
-        ).status
+        coalblend.plan(shared / "data/indonesia_benchmark_prices_2010.csv", set={"limits.gcv.min": 6000}).status
         == "optimal"
     )
     analyses = read_sheet(Source(shared / "data/usgs_coal_analyses.csv"))
@@ -99,11 +96,7 @@ def test_real_tables_load(shared):
     stack = read_sheet(
         Source(shared / "data/epa_cems_daily_1995q1.csv", columns={"SO2_RATE": ColumnMap("sox lb/MMBtu")})
     )
-    assert (stack.values["sox"][0], stack.units["sox"], str(stack.times()[0])[:10]) == (
-        1.478,
-        "lb/MMBtu",
-        "1995-01-11",
-    )
+    assert (stack.values["sox"][0], stack.units["sox"], str(stack.times()[0])[:10]) == (1.478, "lb/MMBtu", "1995-01-11")
     assert "nox" not in stack.values  # NOX_MASS is not a concentration
 
 
@@ -118,13 +111,7 @@ def test_usgs_ht_margin_holds_on_the_literature(shared):
 
 def test_nox_of_real_boilers_does_not_beat_the_baseline(shared, cli, tmp_path):
     code, out, _ = cli(
-        "train",
-        "nox",
-        shared / "data/us_boiler_years_2008.csv",
-        "--group",
-        "plant_id",
-        "--out",
-        tmp_path / "nox",
+        "train", "nox", shared / "data/us_boiler_years_2008.csv", "--group", "plant_id", "--out", tmp_path / "nox"
     )
     assert code == 0
     assert "does not beat the trivial baseline" in out

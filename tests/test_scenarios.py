@@ -14,12 +14,7 @@ def write(plant, text, name="own.yaml"):
 
 
 def test_every_error_of_scenario_and_yard_is_listed_at_once(plant, cli):
-    yard = (
-        (plant.parent / "yard.csv")
-        .read_text()
-        .replace("Bowen,high,128", "Bowen,high,")
-        .replace("Barito", "Hunter")
-    )
+    yard = (plant.parent / "yard.csv").read_text().replace("Bowen,high,128", "Bowen,high,").replace("Barito", "Hunter")
     write(plant, yard, "bad.csv")
     scenario = write(
         plant,
@@ -52,18 +47,12 @@ def test_every_error_of_scenario_and_yard_is_listed_at_once(plant, cli):
         ("adjust: {Hunter: {ash: 300}}", "impossible"),
         ("cases: {a: {limit: {}}}", "Did you mean 'limits'"),
         ("cases: {a: {use: b}, b: {use: a}}", "circle"),
-        (
-            "cases: {a: {heat: 1}, b: {heat: 2}, c: {use: [a, b]}}",
-            "'a' and 'b' set `heat.amount` differently",
-        ),
+        ("cases: {a: {heat: 1}, b: {heat: 2}, c: {use: [a, b]}}", "'a' and 'b' set `heat.amount` differently"),
         ("sweep: {limits.ash.mx: [1]}", "Did you mean 'max'"),
         ("extends: own.yaml", "circle"),
         ("heat: !!python/object/apply:os.getcwd []", "tags"),
         ("heat: " + "[" * 5000, "nesting is over the limit"),
-        (
-            "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
-            "aliases expand",
-        ),
+        ("a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "aliases expand"),
         ("#" * MAX_BYTES, "over the limit"),
     ],
     ids=lambda value: value[:30],
@@ -75,10 +64,7 @@ def test_a_slip_is_an_error_that_names_it(plant, text, cause):
 
 def test_letter_case_line_ends_and_aliases_do_not_matter(plant):
     tidy = coalblend.plan(
-        write(
-            plant,
-            "coals: yard.csv\nblend: {exclude: [Wabash]}\nlimits: {sulfur: {max: 0.5}, gcv: {min: 5600}}",
-        )
+        write(plant, "coals: yard.csv\nblend: {exclude: [Wabash]}\nlimits: {sulfur: {max: 0.5}, gcv: {min: 5600}}")
     )
     untidy = "\ufeffCoals: .\\yard.csv\r\nBLEND:\r\n\tExclude: wabash\r\nLimits:\r\n  Sulphur: {Max: 0.50 %}\r\n  GAR: {min: '5,600'}\r\n"
     assert coalblend.plan(write(plant, untidy)).shares == tidy.shares
@@ -119,7 +105,4 @@ def test_a_spot_cargo_is_reported_as_tonnes_to_buy(plant):
 
 def test_no_coal_on_offer_is_infeasible(plant):
     plan = coalblend.plan(plant, set={"adjust.all.stock": 0})
-    assert (plan.status, plan.reason) == (
-        "infeasible",
-        "No coal is on offer: every pile is empty or excluded.",
-    )
+    assert (plan.status, plan.reason) == ("infeasible", "No coal is on offer: every pile is empty or excluded.")

@@ -38,10 +38,7 @@ def small_problem(seed):
         "heat": pd.DataFrame({"date": map(day, range(days)), "heat": random.choice([7000, 12000], days)}),
     }
     schedule |= {key: value for key, value in options.items() if random.random() < 0.25}
-    limits = {
-        "sulfur": {"max": float(yard.sulfur.quantile(0.8))},
-        "gcv": {"min": float(yard.gcv.quantile(0.2))},
-    }
+    limits = {"sulfur": {"max": float(yard.sulfur.quantile(0.8))}, "gcv": {"min": float(yard.gcv.quantile(0.2))}}
     return {
         "coals": yard,
         "heat": 10_000,
@@ -86,12 +83,7 @@ def costs_of(scenario, shares):
 
 def shares_of(scenario, schedule):
     return np.array(
-        [
-            [
-                [period.shares.get(name, 0) / 100 for name in scenario["coals"].coal]
-                for period in schedule.periods
-            ]
-        ]
+        [[[period.shares.get(name, 0) / 100 for name in scenario["coals"].coal] for period in schedule.periods]]
     )
 
 
@@ -100,9 +92,9 @@ def test_small_schedules_equal_enumeration(seed):
     scenario = small_problem(seed)
     blends, _ = allowed_blends({**scenario, "coals": scenario["coals"].assign(stock=1), "heat": None})
     every = blends[
-        np.array(
-            list(itertools.product(range(len(blends)), repeat=scenario["schedule"]["days"])), int
-        ).reshape(-1, scenario["schedule"]["days"])
+        np.array(list(itertools.product(range(len(blends)), repeat=scenario["schedule"]["days"])), int).reshape(
+            -1, scenario["schedule"]["days"]
+        )
     ]
     costs, changes = costs_of(scenario, every)
     schedule = coalblend.schedule(scenario)
@@ -147,11 +139,7 @@ def sweet_and_sour(sweet_stock, **schedule):
         }
     )
     periods = [{"from": day(2), "limits": {"sulfur": {"max": 0.6}}}]
-    return {
-        "coals": yard,
-        "heat": 25_000,
-        "schedule": {"start": day(0), "days": 4, "periods": periods, **schedule},
-    }
+    return {"coals": yard, "heat": 25_000, "schedule": {"start": day(0), "days": 4, "periods": periods, **schedule}}
 
 
 def test_day_by_day_runs_out_where_the_schedule_does_not():
@@ -170,14 +158,8 @@ def test_no_schedule_names_the_period_the_pile_and_the_tonnes():
         ["stock of Sweet"],
     )
     assert schedule.failure.extra_tonnes == {"Sweet": pytest.approx(300)}
-    stuck = coalblend.schedule(
-        sweet_and_sour(9000, periods=[{"on": day(1), "limits": {"sulfur": {"max": 0.1}}}])
-    )
-    assert (stuck.status, stuck.failure.period, stuck.failure.at_fault) == (
-        "infeasible",
-        day(1),
-        ["sulfur max 0.1 %"],
-    )
+    stuck = coalblend.schedule(sweet_and_sour(9000, periods=[{"on": day(1), "limits": {"sulfur": {"max": 0.1}}}]))
+    assert (stuck.status, stuck.failure.period, stuck.failure.at_fault) == ("infeasible", day(1), ["sulfur max 0.1 %"])
 
 
 def test_boilers_share_the_yard_and_a_cap_over_shifts():
@@ -186,26 +168,20 @@ def test_boilers_share_the_yard_and_a_cap_over_shifts():
         "New": {"heat": {"amount": "5000 MWh", "heat_rate": "10 GJ/MWh"}, "models": {"sox": {"removal": 90}}},
     }
     outage = [{"on": day(1), "boiler": "new", "heat": 0}]
-    scenario = sweet_and_sour(
-        9000, days=2, shifts=2, boilers=boilers, periods=outage, caps={"sox": {"per_day": 8}}
-    )
+    scenario = sweet_and_sour(9000, days=2, shifts=2, boilers=boilers, periods=outage, caps={"sox": {"per_day": 8}})
     scenario["coals"]["price"] = 60, 50
     schedule = coalblend.schedule(scenario)
-    assert [(period.boiler, period.heat) for period in schedule.periods] == [
-        ("Old", 12_500),
-        ("New", 25_000),
-    ] * 2 + [("Old", 12_500)] * 2
+    assert [(period.boiler, period.heat) for period in schedule.periods] == [("Old", 12_500), ("New", 25_000)] * 2 + [
+        ("Old", 12_500)
+    ] * 2
     for number, own in enumerate(schedule.days):
         periods = [period for period in schedule.periods if period.date == day(number)]
         emitted = sum(
-            p.total_tonnes * p.properties["sulfur"] * 0.01998 * (0.1 if p.boiler == "New" else 1)
-            for p in periods
+            p.total_tonnes * p.properties["sulfur"] * 0.01998 * (0.1 if p.boiler == "New" else 1) for p in periods
         )
         assert own.emissions["sox"] == pytest.approx(emitted)
         assert 7.9 < emitted <= 8
-    assert all(
-        period.properties["sulfur"] <= 0.4 + 1e-9 for period in schedule.periods if period.boiler == "Old"
-    )
+    assert all(period.properties["sulfur"] <= 0.4 + 1e-9 for period in schedule.periods if period.boiler == "Old")
 
 
 def test_a_cap_on_a_predicted_gas_and_a_least_cover(plant):
@@ -213,9 +189,9 @@ def test_a_cap_on_a_predicted_gas_and_a_least_cover(plant):
     free = coalblend.schedule(plant, set=settings | {"schedule.caps.nox.total": 1000})
     cap = 0.95 * sum(own.emissions["nox"] for own in free.days)
     capped = coalblend.schedule(plant, set=settings | {"schedule.caps.nox.total": cap})
-    assert sum(
-        period.predictions["nox"].guarded * 2.053 * 345e-9 * period.heat for period in capped.periods
-    ) <= cap * (1 + 1e-9)
+    assert sum(period.predictions["nox"].guarded * 2.053 * 345e-9 * period.heat for period in capped.periods) <= cap * (
+        1 + 1e-9
+    )
     assert free.total_cost < capped.bound <= capped.total_cost
     assert min(period.days_of_cover for period in capped.periods) >= 3
 
@@ -230,26 +206,13 @@ def test_the_morning_routine_holds_commitments_and_shows_changes(plant, cli):
     (runs / ".9999-killed.part").mkdir()
     yard.write_text(yard.read_text().replace("Hunter,high,116", "Hunter,high,60"))
     second = json.loads(cli("schedule", plant, "--runs", runs, "--start", day(1), "--hold", 1, *common)[1])
-    assert (second["periods"][0]["shares"], second["periods"][0]["committed"]) == (
-        first["periods"][1]["shares"],
-        True,
-    )
+    assert (second["periods"][0]["shares"], second["periods"][0]["committed"]) == (first["periods"][1]["shares"], True)
     assert second["since_last"]["inputs"] == [{"what": "Hunter: price", "before": 116, "after": 60}]
     assert [change["what"] for change in second["since_last"]["blends"]] == [day(2), day(3)]
     older, newer = sorted(runs.glob("2*"))
     assert json.loads((older / "result.json").read_text()) == first
     assert coalblend.schedule(newer).total_cost == second["total_cost"]
     code, out, _ = cli(
-        "schedule",
-        plant,
-        "--runs",
-        runs,
-        "--start",
-        day(1),
-        "--hold",
-        1,
-        "--set",
-        "limits.gcv.min=6400",
-        *common,
+        "schedule", plant, "--runs", runs, "--start", day(1), "--hold", 1, "--set", "limits.gcv.min=6400", *common
     )
     assert (code, "committed" in json.loads(out)["reason"]) == (3, True)

@@ -17,10 +17,7 @@ import coalblend
 def test_the_plan_is_the_same_for_any_thread_count_row_order_and_seed(plant):
     yard = pd.read_csv(plant.parent / "yard.csv", skiprows=1)
     yard = pd.concat([yard, yard.assign(coal=yard.coal + " twin")], ignore_index=True)
-    plans = [
-        coalblend.plan(plant, coals=yard.sample(frac=1, random_state=n), threads=n + 1, seed=n)
-        for n in range(4)
-    ]
+    plans = [coalblend.plan(plant, coals=yard.sample(frac=1, random_state=n), threads=n + 1, seed=n) for n in range(4)]
     assert all(
         (plan.status, plan.shares, plan.cost_per_gj) == ("optimal", plans[0].shares, plans[0].cost_per_gj)
         for plan in plans
@@ -41,11 +38,7 @@ def test_stopping_early_gives_the_best_so_far_and_a_true_bound(plant):
     yard = pd.concat([yard.assign(coal=yard.coal + str(n), gcv=yard.gcv - 9 * n) for n in range(4)])
     best, cancel = coalblend.plan(plant, coals=yard), threading.Event()
     early = coalblend.plan(
-        plant,
-        coals=yard,
-        threads=1,
-        cancel=cancel,
-        progress=lambda message, _: message == "Proving" and cancel.set(),
+        plant, coals=yard, threads=1, cancel=cancel, progress=lambda message, _: message == "Proving" and cancel.set()
     )
     assert early.status == "feasible"
     assert early.bound <= best.cost_per_gj <= early.cost_per_gj
@@ -120,10 +113,7 @@ def test_more_than_six_coals_a_blend():
         }
     )
     cheapest = np.sort(yard.price)
-    assert (plan.status, plan.cost_per_t) == (
-        "optimal",
-        pytest.approx(cheapest[:9] @ ([0.12] * 7 + [0.11, 0.05])),
-    )
+    assert (plan.status, plan.cost_per_t) == ("optimal", pytest.approx(cheapest[:9] @ ([0.12] * 7 + [0.11, 0.05])))
 
 
 def test_the_training_region_binds_and_can_be_left(plant):
@@ -146,12 +136,8 @@ def test_margins_have_a_price_that_grows_with_confidence():
 
 
 def test_planning_imports_no_training_library():
-    script = (
-        "import sys, coalblend; coalblend.plan(); print({'torch', 'xgboost', 'sklearn'} & set(sys.modules))"
-    )
+    script = "import sys, coalblend; coalblend.plan(); print({'torch', 'xgboost', 'sklearn'} & set(sys.modules))"
     assert (
-        subprocess.run(
-            [sys.executable, "-c", script], capture_output=True, text=True, check=True
-        ).stdout.strip()
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.strip()
         == "set()"
     )

@@ -18,8 +18,7 @@ def swept(plant):
     cases = {"broken": {"blend": {"exclude": ["Nowhere"]}}, "dear": {"adjust": {"all": {"price": "+10%"}}}}
     path = plant.with_name("swept.yaml")
     path.write_text(
-        plant.read_text().partition("\ncases:")[0]
-        + f"\nsweep: {json.dumps(SWEEP)}\ncases: {json.dumps(cases)}\n"
+        plant.read_text().partition("\ncases:")[0] + f"\nsweep: {json.dumps(SWEEP)}\ncases: {json.dumps(cases)}\n"
     )
     return path
 
@@ -67,16 +66,12 @@ def test_an_interrupted_sweep_resumes_but_not_with_other_inputs(swept, tmp_path)
 
 def test_cases_run_on_a_dask_cluster(swept):
     with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
-        assert answers(coalblend.whatif(swept, scheduler=cluster.scheduler_address)) == answers(
-            coalblend.whatif(swept)
-        )
+        assert answers(coalblend.whatif(swept, scheduler=cluster.scheduler_address)) == answers(coalblend.whatif(swept))
 
 
 def test_a_saved_run_stands_alone_repeats_and_is_never_overwritten(plant, tmp_path):
     yard = pd.read_csv(plant.parent / "yard.csv", skiprows=1)
-    first = coalblend.plan(
-        plant, coals=yard, case="bad-week", set={"limits.ash.max": 10}, seed=7, out=tmp_path / "run"
-    )
+    first = coalblend.plan(plant, coals=yard, case="bad-week", set={"limits.ash.max": 10}, seed=7, out=tmp_path / "run")
     with pytest.raises(coalblend.InputError, match="never overwrites"):
         coalblend.plan(plant, out=tmp_path / "run")
     shutil.rmtree(plant.parent)
@@ -89,11 +84,11 @@ def test_a_saved_run_stands_alone_repeats_and_is_never_overwritten(plant, tmp_pa
         first.models,
     )
     record = json.loads((moved / "run.json").read_text())
-    assert (
-        record["format_version"],
-        record["seed"],
-        "models/usgs-ht/model.safetensors" in record["files"],
-    ) == (1, 7, True)
+    assert (record["format_version"], record["seed"], "models/usgs-ht/model.safetensors" in record["files"]) == (
+        1,
+        7,
+        True,
+    )
     assert str(tmp_path) not in (moved / "run.json").read_text()
     (moved / "run.json").write_text(json.dumps(record | {"format_version": 2}))
     with pytest.raises(coalblend.InputError, match="newer coalblend"):
@@ -122,9 +117,7 @@ def test_compare_fronts_and_the_knee(plant, tmp_path, cli):
     result = coalblend.compare(tmp_path / "base", tmp_path / "dear")
     assert [(own.winner, own.fraction) for own in result.dominance] == [("base", 1.0), ("dear", 0.0)]
     (cost, sox), (most_cost, most_sox) = base.values.T, result.reference_point.values()
-    assert result.runs[0].hypervolume == pytest.approx(
-        ((most_cost - cost) * ([most_sox, *sox[:-1]] - sox)).sum()
-    )
+    assert result.runs[0].hypervolume == pytest.approx(((most_cost - cost) * ([most_sox, *sox[:-1]] - sox)).sum())
     below_chord = (cost[-1] - cost[0]) * (sox[0] - sox) - (sox[0] - sox[-1]) * (cost - cost[0])
     assert base.knee == below_chord.argmax() in base.readable
     assert base.points[1].step == pytest.approx({"cost_per_gj": cost[1] - cost[0], "sox": sox[1] - sox[0]})

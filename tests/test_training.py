@@ -39,16 +39,10 @@ def test_emission_models_are_near_the_noise_floor_on_later_shifts(tmp_path, gas,
     predicted, guarded = values(tmp_path / gas, later)
     assert abs(predicted / later[gas] - 1).mean() <= 1.15 * abs(truth(later) / later[gas] - 1).mean()
     assert 0.9 <= (later[gas] <= guarded).mean() < 0.99
-    assert (card.beats_baseline, card.validation[:7], "simulated" in card.description) == (
-        True,
-        "by time",
-        True,
-    )
+    assert (card.beats_baseline, card.validation[:7], "simulated" in card.description) == (True, "by time", True)
     plan = coalblend.plan(set={f"models.{gas}": tmp_path / gas})
     assert plan.status == "optimal"
-    assert plan.predictions[gas].value == pytest.approx(
-        values(tmp_path / gas, pd.DataFrame([plan.properties]))[0, 0]
-    )
+    assert plan.predictions[gas].value == pytest.approx(values(tmp_path / gas, pd.DataFrame([plan.properties]))[0, 0])
 
 
 def test_the_emissions_papers_recipe(tmp_path):
@@ -112,16 +106,10 @@ def test_raw_records_become_shift_means(layout):
     )
     log = {
         "long": pd.DataFrame(
-            {
-                "time": np.repeat(starts, 2),
-                "coal": ["A", "b"] * 40,
-                "share": np.ravel([share, 100 - share], "F"),
-            }
+            {"time": np.repeat(starts, 2), "coal": ["A", "b"] * 40, "share": np.ravel([share, 100 - share], "F")}
         ),
         "wide": pd.DataFrame({"Date": starts.date, "Time": starts.time, "A": share, "B": 100 - share}),
-        "pairs": pd.DataFrame(
-            {"time": starts, "Coal 1": "A", "Share 1": share, "Coal 2": "B", "Share 2": 100 - share}
-        ),
+        "pairs": pd.DataFrame({"time": starts, "Coal 1": "A", "Share 1": share, "Coal 2": "B", "Share 2": 100 - share}),
     }[layout]
     readings = np.repeat(1000 - 6.0 * share, 48) + random.normal(0, 5, 40 * 48)
     clean, load = readings.copy(), np.full(len(readings), 500)
@@ -129,11 +117,7 @@ def test_raw_records_become_shift_means(layout):
     readings[[5, 6, 7, 8]], readings[200:210] = (9999, -1, np.nan, 2000), readings[200]
     clean[[5, 6, 7, 8, *range(200, 210)]] = np.nan
     stack = pd.DataFrame(
-        {
-            "timestamp": pd.date_range(starts[0], periods=len(load), freq="10min"),
-            "SO2 (mg/Nm3)": readings,
-            "Load": load,
-        }
+        {"timestamp": pd.date_range(starts[0], periods=len(load), freq="10min"), "SO2 (mg/Nm3)": readings, "Load": load}
     )
     assayed = read_sheet(Source(assays))
     data = dataset_from_records(
@@ -161,8 +145,7 @@ def test_the_example_records_train_from_the_command_line(plant, cli):
     )
     assert code == 0
     assert all(
-        words in out
-        for words in ("shutdown", "stuck on one value", "is simulated", "beats the trivial baseline")
+        words in out for words in ("shutdown", "stuck on one value", "is simulated", "beats the trivial baseline")
     )
     assert sorted(path.name for path in model.iterdir()) == ["card.json", "model.safetensors"]
 
@@ -177,22 +160,22 @@ def test_bad_tables_never_damage_a_model(tmp_path):
         (shifts.drop(columns="sox"), "target `sox` is missing"),
     ):
         with pytest.raises(coalblend.InputError, match=cause):
-            coalblend.train("sox", table, folder, replace_model=True)
-    with pytest.raises(coalblend.InputError, match="already holds a model"):
-        coalblend.train("sox", shifts, folder)
+            coalblend.train("sox", table, folder)
+    with pytest.raises(coalblend.InputError, match="not a model folder"):
+        coalblend.train("sox", shifts, tmp_path)
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
-    coalblend.train("nox", shifts, folder, replace_model=True)
+    coalblend.train("nox", shifts, folder)
     assert {path.name: path.read_bytes() for path in (tmp_path / "m.old1").iterdir()} == before
 
 
 def test_predict_marks_rows_outside_the_region_and_rows_it_cannot_score(cli, tmp_path):
     (tmp_path / "t.csv").write_text("gcv,sulfur,ignition point\n5800,0.5,400\n5800,6,400\n5800,,400\n")
     usual, far, blank = json.loads(cli("predict", "example-sox", tmp_path / "t.csv", "--json")[1])
-    assert (
-        usual["outside_region"],
-        usual["guarded"] > usual["value"],
-        "sulfur" in far["outside_region"],
-    ) == ([], True, True)
+    assert (usual["outside_region"], usual["guarded"] > usual["value"], "sulfur" in far["outside_region"]) == (
+        [],
+        True,
+        True,
+    )
     assert (blank["value"], "row 4" in blank["problem"]) == (None, True)
 
 

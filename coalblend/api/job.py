@@ -57,9 +57,7 @@ class Job:
             )
 
 
-def document_of(
-    scenario: ScenarioLike, options: Options, settings: Mapping[str, Any] | None = None
-) -> Document:
+def document_of(scenario: ScenarioLike, options: Options, settings: Mapping[str, Any] | None = None) -> Document:
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
     coals = options.get("coals")
@@ -75,9 +73,7 @@ def document_of(
 
 
 @contextmanager
-def started(
-    scenario: ScenarioLike, options: Options, settings: Mapping[str, Any] | None = None
-) -> Iterator[Job]:
+def started(scenario: ScenarioLike, options: Options, settings: Mapping[str, Any] | None = None) -> Iterator[Job]:
     """Within the block, Ctrl-C ends the work early and keeps what it has."""
     document, case, out = document_of(scenario, options, settings), options.get("case"), options.get("out")
     if out is not None:

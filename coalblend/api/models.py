@@ -32,9 +32,7 @@ class Training(Result):
     notes: list[str]
 
     def __repr__(self) -> str:
-        return (
-            f"Training({self.card.description}; held-out MAE {self.card.scores[0].mae:.4g} {self.card.unit})"
-        )
+        return f"Training({self.card.description}; held-out MAE {self.card.scores[0].mae:.4g} {self.card.unit})"
 
 
 @dataclass
@@ -92,7 +90,6 @@ def train(
     shift_hours: float = 8.0,
     furnace_limit: float | None = None,
     simulated: bool = False,
-    replace_model: bool = False,
     seed: int = 0,
     progress: Listener | None = None,
 ) -> Training:
@@ -114,7 +111,6 @@ def train(
         )
     if not 0.1 <= shift_hours <= 744 or not 0 <= seed < 2**32:
         raise InputError("--shift-hours must be from 0.1 to 744, and --seed must not be negative.")
-    check_free(Path(out), replace_model)
     sheet = read_sheet(table_source(table))
     if raw:
         assayed = read_sheet(table_source(assays), named_rows=True)
@@ -123,14 +119,16 @@ def train(
         )
     else:
         data = dataset_of(sheet, target, inputs, group, furnace_limit)
+    check_free(Path(out))
     try:
         from surrogates.training.train import train as fit
     except ModuleNotFoundError as error:
         raise InputError(f"Training needs {error.name}. Install coalblend with its `train` extra.") from None
     data = replace(data, simulated=data.simulated or simulated)
     trained = fit(data, recipe, bool(inputs), seed, progress or (lambda message, done: None))
-    save_model(Path(out), trained.card, trained.model, replace_model)
-    return Training(trained.card, str(out), data.dropped, [*data.notes, *sheet.warnings])
+    aside = save_model(Path(out), trained.card, trained.model)
+    kept = [f"The model that was in {out} is kept as {aside.name}."] if aside else []
+    return Training(trained.card, str(out), data.dropped, [*data.notes, *sheet.warnings, *kept])
 
 
 def predict(model: str | Path, table: Any, *, confidence: float | str = 0.9) -> Predictions:
@@ -144,11 +142,9 @@ def predict(model: str | Path, table: Any, *, confidence: float | str = 0.9) -> 
     values, (down, up) = predictor.predict(columns), predictor.guards(parse_confidence(confidence))
     guarded = (down if predictor.unit == "degC" else up)(values, LIGNITIC.of(columns) > 0)
     named = zip(sheet.texts("coal"), sheet.table.lines, values.tolist(), guarded.tolist(), strict=True)
-    rows = [
-        Predicted(name or f"row {line}", value, safe, predictor.unit, []) for name, line, value, safe in named
-    ]
+    rows = [Predicted(name or f"row {line}", value, safe, predictor.unit, []) for name, line, value, safe in named]
     for name, flags in predictor.outside(columns).items():
-        for row in np.flatnonzero(flags):
+        for row in np.flatnonzero(flags).tolist():
             rows[row].outside_region.append(name)
     for row in np.flatnonzero(np.isnan(values)).tolist():
         causes = [problem for name in predictor.needs for problem in sheet.lacking(name, [row])]
@@ -185,9 +181,7 @@ def explain(
     if blend is not None:
         properties = evaluate(scenario, blend).properties
         if absent := [name for name in predictor.needs if name not in properties]:
-            raise InputError(
-                f"The model needs {', '.join(absent)}, which this blend's coals lack. Add it to the yard."
-            )
+            raise InputError(f"The model needs {', '.join(absent)}, which this blend's coals lack. Add it to the yard.")
         result.inputs = {name: properties[name] for name in predictor.needs}
         result.typical_value, result.contributions = contributions(
             predictor, predictor.card.diagnostics.typical, result.inputs

@@ -47,13 +47,9 @@ def plan(
 
 
 @overload
-def evaluate(
-    scenario: ScenarioLike, blend: str | Mapping[str, float], **options: Unpack[Options]
-) -> Evaluation: ...
+def evaluate(scenario: ScenarioLike, blend: str | Mapping[str, float], **options: Unpack[Options]) -> Evaluation: ...
 @overload
-def evaluate(
-    scenario: ScenarioLike, blend: Any = None, *, blends: Any, **options: Unpack[Options]
-) -> Evaluations: ...
+def evaluate(scenario: ScenarioLike, blend: Any = None, *, blends: Any, **options: Unpack[Options]) -> Evaluations: ...
 def evaluate(
     scenario: ScenarioLike = None,
     blend: str | Mapping[str, float] | None = None,
@@ -83,9 +79,7 @@ def evaluate(
     return result
 
 
-def whatif(
-    scenario: ScenarioLike = None, *, scheduler: str | None = None, **options: Unpack[Options]
-) -> "WhatIf":
+def whatif(scenario: ScenarioLike = None, *, scheduler: str | None = None, **options: Unpack[Options]) -> "WhatIf":
     """The base, every case and every sweep point, on local cores or on the Dask cluster at `scheduler`.
 
     With `out`, an interrupted run resumes where it stopped when you call it again.
@@ -143,14 +137,10 @@ def schedule(
         spec, last = scenario_of(job.document, job.case).schedule, None
         if spec is not None:
             last = routine.last_schedule(Path(runs), job.case) if runs is not None else None
-            settings = routine.morning_settings(
-                spec, last and last[1], from_today=runs is not None and start is None
-            )
+            settings = routine.morning_settings(spec, last and last[1], from_today=runs is not None and start is None)
             job = replace(job, document=job.document.with_settings(settings))
         result, yard = make_schedule(job.document, job.case, job.effort)
         if last and result.periods:
             result.since_last = routine.since_last(*last, yard_values(yard), result)
-        replace(job, out=job.out if runs is None else routine.dated_folder(Path(runs))).save(
-            "schedule", result, yard
-        )
+        replace(job, out=job.out if runs is None else routine.dated_folder(Path(runs))).save("schedule", result, yard)
     return result

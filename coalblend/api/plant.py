@@ -10,9 +10,9 @@ from fuels.errors import InputError
 from fuels.files import staged, write_atomically
 from scenarios.checkup import Checkup, check_up
 from scenarios.document import EXAMPLE, SCENARIO_FILE
+from scenarios.runs import RESULT, check_unused, load_run
 from scenarios.saving import scenario_text
 from scenarios.setup import build
-from scenarios.runs import RESULT, check_unused, load_run
 
 if TYPE_CHECKING:
     from scenarios.comparison import Comparison
@@ -64,10 +64,7 @@ def compare(*runs: "str | Path | Mapping[str, Front]", out: str | Path | None = 
 
     loaded = [load_run(Path(run)) for run in runs if not isinstance(run, Mapping)]
     fronts = [
-        Compared(name=name, front=front)
-        for run in runs
-        if isinstance(run, Mapping)
-        for name, front in run.items()
+        Compared(name=name, front=front) for run in runs if isinstance(run, Mapping) for name, front in run.items()
     ]
     if fronts and loaded:
         raise InputError("Compare either saved runs or fronts in memory, not both.")

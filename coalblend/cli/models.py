@@ -10,8 +10,7 @@ from coalblend.cli.shared import Json, app, run
 
 Model = Annotated[str, Argument(help="A folder from `train`, or usgs-ht, example-sox or example-nox.")]
 Columns = Annotated[
-    list[str] | None,
-    Option("--column", metavar="HEADER=NAME", help='Map a column, as in "SO2_RATE=sox lb/MMBtu".'),
+    list[str] | None, Option("--column", metavar="HEADER=NAME", help='Map a column, as in "SO2_RATE=sox lb/MMBtu".')
 ]
 Sheet = Annotated[str | None, Option(help="The workbook's sheet.")]
 Encoding = Annotated[str | None, Option(help="Of text files. Default: detected.")]
@@ -27,25 +26,16 @@ def _table(file: Path, columns: list[str] | None, **how: str | None) -> dict[str
 @app.command()
 def train(
     target: Annotated[str, Argument(help="ht, idt, st, ft, sox or nox.")],
-    table: Annotated[
-        Path, Argument(help="A row a sample or shift. With --blends, the stack monitor's export.")
-    ],
+    table: Annotated[Path, Argument(help="A row a sample or shift. With --blends, the stack monitor's export.")],
     out: Annotated[Path, Option(metavar="DIR", help="The new model's folder.")],
     recipe: Literal["default", "paper", "paper-grid"] = "default",
-    group: Annotated[
-        str | None, Option(metavar="COLUMN", help="Keep these groups whole when validating.")
-    ] = None,
+    group: Annotated[str | None, Option(metavar="COLUMN", help="Keep these groups whole when validating.")] = None,
     inputs: Annotated[str, Option(metavar="A,B", help="Use exactly these properties.")] = "",
-    blends: Annotated[
-        Path | None, Option(metavar="TABLE", help="The blend log: time, coals, shares.")
-    ] = None,
-    assays: Annotated[
-        Path | None, Option(metavar="TABLE", help="The properties of the logged coals.")
-    ] = None,
+    blends: Annotated[Path | None, Option(metavar="TABLE", help="The blend log: time, coals, shares.")] = None,
+    assays: Annotated[Path | None, Option(metavar="TABLE", help="The properties of the logged coals.")] = None,
     shift_hours: Annotated[float, Option(help="Average readings over this long.")] = 8.0,
     furnace_limit: Annotated[float | None, Option(metavar="°C", help="Default: detected.")] = None,
     simulated: Annotated[bool, Option("--simulated", help="Mark the data as simulated.")] = False,
-    replace: Annotated[bool, Option("--replace", help="Set a model already in --out aside.")] = False,
     columns: Columns = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -69,7 +59,6 @@ def train(
             shift_hours=shift_hours,
             furnace_limit=furnace_limit,
             simulated=simulated,
-            replace_model=replace,
             seed=seed,
             progress=tell,
         ),
@@ -96,12 +85,8 @@ def predict(
 @app.command()
 def explain(
     model: Model,
-    blend: Annotated[
-        str | None, Option(metavar="A=40,B=60", help="Also explain this blend's prediction.")
-    ] = None,
-    scenario: Annotated[
-        Path | None, Option(help="Where the blend's coals are. Default: the example.")
-    ] = None,
+    blend: Annotated[str | None, Option(metavar="A=40,B=60", help="Also explain this blend's prediction.")] = None,
+    scenario: Annotated[Path | None, Option(help="Where the blend's coals are. Default: the example.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE|DIR", help="Default: MODEL-explained.html.")] = None,
     as_json: Json = False,
 ) -> None:

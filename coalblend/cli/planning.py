@@ -77,7 +77,7 @@ def pareto(
 def schedule(
     context: Context, scenario: Scenario = None,
     start: Annotated[str | None, Option(metavar="DATE", help="The first day, or `today`.")] = None,
-    runs: Annotated[Path | None, Option(metavar="DIR", help="Start today, save a dated run here, show changes.")] = None,
+    runs: Annotated[Path | None, Option(metavar="DIR", help="Start today, and save a dated run here.")] = None,
     hold: Annotated[int | None, Option(metavar="DAYS", help="Keep the last run's blends this long.")] = None,
     case: Case = None, settings: Settings = None, time_limit: TimeLimit = None, seed: Seed = None,
     method: Method = None, threads: Threads = None, out: Out = None, as_json: Json = False,

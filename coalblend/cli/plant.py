@@ -17,11 +17,7 @@ def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
 
 @app.command()
 def check(
-    context: Context,
-    scenario: Scenario = None,
-    case: Case = None,
-    settings: Settings = None,
-    as_json: Json = False,
+    context: Context, scenario: Scenario = None, case: Case = None, settings: Settings = None, as_json: Json = False
 ) -> None:
     """Show how the yard was read, and every problem at once."""
     run(lambda _: coalblend.check(scenario, **options(context)), as_json)

@@ -17,26 +17,19 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Scenario = Annotated[
-    Path | None, typer.Argument(help="A scenario file, a saved run or a yard. Default: the example.")
-]
+Scenario = Annotated[Path | None, typer.Argument(help="A scenario file, a saved run or a yard. Default: the example.")]
 Case = Annotated[str | None, typer.Option(metavar="NAME", help="One of the scenario's cases.")]
 Settings = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Override a key, as in limits.sox.max=350."),
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key, as in limits.sox.max=350.")
 ]
-TimeLimit = Annotated[
-    float | None, typer.Option(metavar="SECONDS", help="Then return the best so far. Default: 60.")
-]
+TimeLimit = Annotated[float | None, typer.Option(metavar="SECONDS", help="Then return the best so far. Default: 60.")]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="For the search and the risk draws. Default: 0.")]
 Method = Annotated[
     Literal["auto", "search", "proof"] | None,
     typer.Option(help="auto: all stages. search: no proof. proof: no search."),
 ]
 Threads = Annotated[int | None, typer.Option(metavar="N", help="Default: all cores.")]
-Out = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Save the run and its reports in a new folder.")
-]
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Save the run and its reports in a new folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
 
 
@@ -45,11 +38,7 @@ def options(context: typer.Context) -> dict[str, Any]:
     from scenarios.document import parse_setting
 
     given = context.params
-    shared = {
-        name: given[name]
-        for name in ("case", "time_limit", "seed", "method", "threads", "out")
-        if name in given
-    }
+    shared = {name: given[name] for name in ("case", "time_limit", "seed", "method", "threads", "out") if name in given}
     return shared | {"set": dict(map(parse_setting, given["settings"] or ()))}
 
 

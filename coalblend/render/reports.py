@@ -17,9 +17,7 @@ def write_reports(folder: Path, result: object, coals: Sequence[str]) -> None:
     view = view_of(result)
     (folder / PAGE).write_text(page_html(view, Palette(coals)), encoding="utf-8")
     (folder / WORKBOOK).write_bytes(workbook_bytes(view))
-    (folder / TABLE).write_text(
-        csv_text(view), encoding="utf-8-sig", newline=""
-    )  # Excel needs the mark to see UTF-8
+    (folder / TABLE).write_text(csv_text(view), encoding="utf-8-sig", newline="")  # Excel needs the mark to see UTF-8
 
 
 def write_page(path: Path, result: object) -> None:
@@ -28,7 +26,5 @@ def write_page(path: Path, result: object) -> None:
     if path.exists() and not all(
         mark.encode() in read_bytes(path, 100)[:1000] for mark in (SIGNATURE, f"<title>{view.title}<")
     ):
-        raise InputError(
-            f"{path}: already exists, and is not an earlier page of this kind. Choose another --out."
-        )
+        raise InputError(f"{path}: already exists, and is not an earlier page of this kind. Choose another --out.")
     write_atomically(path, page_html(view, Palette(())))

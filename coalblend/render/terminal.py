@@ -37,9 +37,7 @@ def _table(table: "Table") -> RichTable:
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     shown = table.filled_columns()
     for at, numeric in shown:
-        drawn.add_column(
-            plain(table.columns[at].header), justify="right" if numeric else "left", overflow="fold"
-        )
+        drawn.add_column(plain(table.columns[at].header), justify="right" if numeric else "left", overflow="fold")
     for row in range(len(table.rows)):
         drawn.add_row(*(plain(table.cell(row, at), table.tone(row)) for at, _ in shown))
     return drawn
@@ -58,10 +56,7 @@ def show(view: "View") -> None:
             after_table = True
         elif isinstance(block, Text) and "screen" in block.places and block.text:
             console.print(
-                *[""] * after_table,
-                plain(block.text, block.tone),
-                sep="\n",
-                soft_wrap=not console.is_terminal,
+                *[""] * after_table, plain(block.text, block.tone), sep="\n", soft_wrap=not console.is_terminal
             )
             after_table = False
 
@@ -94,15 +89,8 @@ def progress() -> Iterator["Listener"]:
 
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeElapsedColumn(),
-    )
-    bar = Progress(
-        *columns, console=_console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=6
-    )
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+    bar = Progress(*columns, console=_console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=6)
     task = bar.add_task("", total=None)
 
     def update(message: str, done: float | None) -> None:

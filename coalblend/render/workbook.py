@@ -61,9 +61,7 @@ class _Writer:
                         number, at, value, self.style("#,##0" + ("." + "0" * digits) * bool(digits), tone)
                     )
                 elif column.header == "Date":
-                    sheet.write_datetime(
-                        number, at, dt.date.fromisoformat(value), self.style("yyyy-mm-dd", tone)
-                    )
+                    sheet.write_datetime(number, at, dt.date.fromisoformat(value), self.style("yyyy-mm-dd", tone))
                 elif text := table.cell(number - 1, at):
                     sheet.write_string(number, at, text, self.style("@", tone))
 
@@ -75,9 +73,7 @@ def workbook_bytes(view: View) -> bytes:
         writer, tables = _Writer(book), view.tables("workbook")
         for table in tables:
             writer.table(_sheet_name(table.title, taken), table)
-        notes = [
-            block.text for block in view.blocks if isinstance(block, Text) and "workbook" in block.places
-        ]
+        notes = [block.text for block in view.blocks if isinstance(block, Text) and "workbook" in block.places]
         notes += [f"{table.title}: {table.note}" for table in tables if table.note]
         writer.table("Notes", Table("", [Column(view.title)], [[note] for note in notes or [""]]))
     return buffer.getvalue()
@@ -92,7 +88,5 @@ def csv_text(view: View) -> str:
     text = io.StringIO()
     for table in [table for table in view.tables("workbook") if table.key][:1]:
         rows = (row for number, row in enumerate(table.rows) if table.tone(number) != "total")
-        csv.writer(text).writerows(
-            map(inert, row) for row in ([column.header for column in table.columns], *rows)
-        )
+        csv.writer(text).writerows(map(inert, row) for row in ([column.header for column in table.columns], *rows))
     return text.getvalue()

@@ -56,9 +56,7 @@ class Table:
 
     def filled_columns(self) -> list[tuple[int, bool]]:
         """The place of each column that holds anything, and whether it holds numbers."""
-        columns = [
-            [row[at] for row in self.rows if row[at] not in (None, "")] for at in range(len(self.columns))
-        ]
+        columns = [[row[at] for row in self.rows if row[at] not in (None, "")] for at in range(len(self.columns))]
         return [
             (at, any(isinstance(v, int | float) and not isinstance(v, bool) for v in own))
             for at, own in enumerate(columns)
@@ -80,12 +78,7 @@ class Chart:
     picks: Callable[[], list[list[dict[str, Any]]]] | None = None  # by trace and point, to compare two
 
 
-@dataclass
-class PageBreak:
-    pass
-
-
-Block = Text | Table | Chart | PageBreak
+Block = Text | Table | Chart
 
 
 @dataclass
@@ -94,11 +87,7 @@ class View:
     blocks: list[Block]
 
     def tables(self, place: Place) -> list[Table]:
-        return [
-            block
-            for block in self.blocks
-            if isinstance(block, Table) and place in block.places and block.rows
-        ]
+        return [block for block in self.blocks if isinstance(block, Table) and place in block.places and block.rows]
 
 
 def decimals(value: float) -> int:

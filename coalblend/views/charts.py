@@ -1,7 +1,7 @@
 """Plotly figures as plain data, in one style."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 Figure = dict[str, Any]
@@ -50,6 +50,11 @@ class Palette:
         return {"shape": _HATCHES[self.place(coal) // len(_COALS) % len(_HATCHES)], "fillmode": "overlay"}
 
 
+def colourless(draw: Callable[..., Figure], *arguments: Any) -> Callable[[Palette], Figure]:
+    """A chart that shows no coals."""
+    return lambda _: draw(*arguments)
+
+
 def safe(text: object) -> str:
     """Plotly reads tags in any text, and templates in some."""
     return html.escape(str(text), quote=False).replace("%{", "%\u200b{")
@@ -71,22 +76,14 @@ def figure(traces: list[dict[str, Any]], x: str, y: str, height: int = 380, **la
         "layout": {
             "height": height,
             "margin": {"l": 60, "r": 20, "t": 30, "b": 50},
-            "font": {
-                "family": "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif",
-                "size": 13,
-                "color": "#1c2530",
-            },
+            "font": {"family": "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif", "size": 13, "color": "#1c2530"},
             "hovermode": "closest",
             "legend": {"orientation": "h", "y": 1.0, "yanchor": "bottom", "traceorder": "normal"},
             "xaxis": axis(x, layout.pop("xaxis", {})),
             "yaxis": axis(y, layout.pop("yaxis", {})),
             **layout,
         },
-        "config": {
-            "displaylogo": False,
-            "responsive": True,
-            "modeBarButtons": [["zoom2d", "resetScale2d", "toImage"]],
-        },
+        "config": {"displaylogo": False, "responsive": True, "modeBarButtons": [["zoom2d", "resetScale2d", "toImage"]]},
     }
 
 
@@ -106,11 +103,7 @@ def line(name: str, x: Sequence[Any], y: Sequence[Any], series: int = 0, **more:
 
 
 def bars(
-    names: Sequence[str],
-    values: Sequence[float],
-    title: str,
-    texts: Sequence[str],
-    colours: Sequence[str] | str = BLUE,
+    names: Sequence[str], values: Sequence[float], title: str, texts: Sequence[str], colours: Sequence[str] | str = BLUE
 ) -> Figure:
     """Horizontal, from the top down."""
     places = list(range(len(names)))
@@ -144,9 +137,7 @@ def coal_traces(
 ) -> list[dict[str, Any]]:
     """One stacked trace for each coal. `kind` is "row", "column" or "area"."""
     traces = []
-    for coal in sorted(
-        {coal for own in amounts for coal, amount in own.items() if amount}, key=palette.place
-    ):
+    for coal in sorted({coal for own in amounts for coal, amount in own.items() if amount}, key=palette.place):
         values, colour = [own.get(coal, 0) for own in amounts], palette.colour(coal)
         trace: dict[str, Any] = {
             "name": safe(coal),
@@ -166,11 +157,7 @@ def coal_traces(
         else:
             trace |= {
                 "type": "bar",
-                "marker": {
-                    "color": colour,
-                    "pattern": palette.hatch(coal),
-                    "line": {"color": "white", "width": 1},
-                },
+                "marker": {"color": colour, "pattern": palette.hatch(coal), "line": {"color": "white", "width": 1}},
             }
         if kind == "row":
             texts = [f"{safe(coal)} {value:.3g} %" if value else "" for value in values]

@@ -14,9 +14,7 @@ def export_table(
     coals = sorted({coal for blend in blends for coal in blend.shares})
     weighed = coals if any(blend.tonnes for blend in blends) else []
     names = list(
-        dict.fromkeys(
-            name for blend in blends for name in (*blend.predictions, *blend.properties) if name != "price"
-        )
+        dict.fromkeys(name for blend in blends for name in (*blend.predictions, *blend.properties) if name != "price")
     )
     limits = {(check.name, check.side): check.unit for blend in blends for check in blend.limits}
     currency = next((blend.currency for blend in blends if blend.currency), "")
@@ -32,10 +30,7 @@ def export_table(
     ]
     rows = []
     for number, blend in enumerate(blends):
-        slack, unused = (
-            {(check.name, check.side): check.slack for check in blend.limits},
-            0 if blend.shares else None,
-        )
+        slack, unused = ({(check.name, check.side): check.slack for check in blend.limits}, 0 if blend.shares else None)
         rows.append(
             [
                 *(column[number] for column in lead.values()),

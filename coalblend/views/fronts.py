@@ -4,21 +4,11 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from coalblend.views.blends import model_lines
-from coalblend.views.blocks import (
-    Block,
-    Chart,
-    Column,
-    Table,
-    Text,
-    View,
-    formatted,
-    label,
-    titled,
-    warnings_of,
-)
+from coalblend.views.blocks import Block, Chart, Column, Table, Text, View, formatted, titled, warnings_of
 from coalblend.views.charts import SERIES, Figure, Palette, coal_traces, figure, line, safe
 from coalblend.views.exports import export_table
+from coalblend.views.notes import model_notes
+from fuels.units import shown
 
 if TYPE_CHECKING:
     from scenarios.fronts import Front
@@ -107,18 +97,12 @@ def parallel_chart(fronts: Mapping[str, "Front"]) -> list[Block]:
     def draw(_: Palette) -> Figure:
         points = [(number, point) for number, front in enumerate(fronts.values()) for point in front.points]
         dimensions = [
-            {
-                "label": safe(title),
-                "values": [point.figure(name) for _, point in points],
-                "tickformat": ",.4~r",
-            }
+            {"label": safe(title), "values": [point.figure(name) for _, point in points], "tickformat": ",.4~r"}
             for name, title in axes
         ]
         colour: dict[str, Any] = {"color": dimensions[0]["values"], "colorscale": "Viridis"}
         if len(fronts) > 1:
-            scale = [
-                [number / (len(fronts) - 1), SERIES[number % len(SERIES)][0]] for number in range(len(fronts))
-            ]
+            scale = [[number / (len(fronts) - 1), SERIES[number % len(SERIES)][0]] for number in range(len(fronts))]
             colour = {"color": [number for number, _ in points], "colorscale": scale}
         return figure(
             [{"type": "parcoords", "dimensions": dimensions, "line": colour}],
@@ -160,11 +144,10 @@ def shares_figure(palette: Palette, front: "Front") -> Figure:
 def front_view(front: "Front") -> View:
     if not front.points:
         return View(
-            "Pareto front",
-            [Text(f"{front.status.capitalize()}. {front.reason}", "bad"), *warnings_of(front.warnings)],
+            "Pareto front", [Text(f"{front.status.capitalize()}. {front.reason}", "bad"), *warnings_of(front.warnings)]
         )
     axes, values = _axes(front), front.values
-    rows = [
+    rows: list[list[Any]] = [
         [at + 1, *values[at].tolist(), front.points[at].recipe + " (knee)" * (at == front.knee)]
         for at in front.readable
     ]
@@ -178,7 +161,7 @@ def front_view(front: "Front") -> View:
         columns.insert(
             3,
             Column(
-                f"{label(axes[0][0])} of the step, per {front.objectives[1].unit.replace('deg', '°') or 'unit'}"
+                f"Step ({shown(front.objectives[0].unit) or 'units'} per {shown(front.objectives[1].unit) or 'unit'})"
             ),
         )
         rows = [[*row[:3], step, row[3]] for row, step in zip(rows, steps, strict=True)]
@@ -186,10 +169,7 @@ def front_view(front: "Front") -> View:
         "Point": list(range(1, len(values) + 1)),
         "Knee": [point.knee for point in front.points],
     }
-    lead |= {
-        f"Step in {title}": [point.step and point.step[name] for point in front.points]
-        for name, title in axes
-    }
+    lead |= {f"Step in {title}": [point.step and point.step[name] for point in front.points] for name, title in axes}
     count = f"{len(values):,} blend{'s' * (len(values) > 1)}"
     return View(
         "Pareto front",
@@ -211,6 +191,6 @@ def front_view(front: "Front") -> View:
             *parallel_chart({"front": front}),
             export_table("Front", lead, front.points, front.units),
             *warnings_of(front.warnings),
-            *model_lines(front.models),
+            *model_notes(front.models),
         ],
     )

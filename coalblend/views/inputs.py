@@ -14,11 +14,7 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 def checkup_view(report: "Checkup") -> View:
     blocks: list[Block] = []
     if report.source:
-        form = (
-            f", encoding {report.encoding}, separated by {_SEPARATORS[report.separator]}"
-            if report.separator
-            else ""
-        )
+        form = f", encoding {report.encoding}, separated by {_SEPARATORS[report.separator]}" if report.separator else ""
         read = [
             [c.header, c.name, c.unit, c.basis, f"{c.example} {c.standard_unit}".strip(), c.note]
             for c in report.columns
@@ -42,7 +38,4 @@ def checkup_view(report: "Checkup") -> View:
             *([Text(f"Skipped: {listing(report.skipped)}.")] if report.skipped else []),
         ]
     errors: list[Block] = [Text(f"Error: {error}", "bad") for error in report.errors]
-    return View(
-        "Check",
-        [*blocks, *warnings_of(report.warnings), *(errors or [Text("Nothing stops a plan.", "good")])],
-    )
+    return View("Check", [*blocks, *warnings_of(report.warnings), *(errors or [Text("Nothing stops a plan.", "good")])])

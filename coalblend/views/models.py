@@ -3,19 +3,8 @@
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from coalblend.views.blocks import (
-    Block,
-    Chart,
-    Column,
-    Table,
-    Text,
-    View,
-    formatted,
-    label,
-    titled,
-    warnings_of,
-)
-from coalblend.views.charts import BLUE, GREY, ORANGE, Figure, bars, figure, line
+from coalblend.views.blocks import Block, Chart, Column, Table, Text, View, formatted, label, titled, warnings_of
+from coalblend.views.charts import BLUE, GREY, ORANGE, Figure, bars, colourless, figure, line
 from fuels.units import shown
 from surrogates.card import Card, Dependence
 
@@ -33,14 +22,14 @@ def _margin_text(card: Card) -> str:
     lignitic = f" For lignitic ash: {down.lignitic_shift:+.0f} and {up.lignitic_shift:+.0f}." * bool(
         card.margins.lignitic
     )
-    return f"Margins at {confidence:.0%} confidence: {down.shift:+.0f} and {up.shift:+.0f} {shown(card.unit)}.{lignitic}"
+    return (
+        f"Margins at {confidence:.0%} confidence: {down.shift:+.0f} and {up.shift:+.0f} {shown(card.unit)}.{lignitic}"
+    )
 
 
 def _card_blocks(card: Card) -> list[Block]:
     own, baseline = card.scores[0], next(score for score in card.scores if score.name == card.baseline)
-    versus = (
-        f"MAE {formatted(own.mae)} against {formatted(baseline.mae)} {shown(card.unit)} for {card.baseline}"
-    )
+    versus = f"MAE {formatted(own.mae)} against {formatted(baseline.mae)} {shown(card.unit)} for {card.baseline}"
     scores = [[s.name, s.mae, s.rmse, s.r2, s.mape, s.pearson] for s in card.scores]
     covered = [[c.name, c.rows, 100 * c.down, 100 * c.up] for c in card.coverage]
     return [
@@ -95,9 +84,7 @@ def training_view(result: "Training") -> View:
 
 
 def predictions_view(result: "Predictions") -> View:
-    rows = [
-        [row.name, row.value, row.guarded, ", ".join(row.outside_region)] for row in result.rows[:SHOWN_ROWS]
-    ]
+    rows = [[row.name, row.value, row.guarded, ", ".join(row.outside_region)] for row in result.rows[:SHOWN_ROWS]]
     unit, more = (
         result.rows[0].unit,
         f"The first {SHOWN_ROWS} rows are shown; --json gives all." * (len(result) > SHOWN_ROWS),
@@ -133,11 +120,11 @@ def _agreement(card: Card) -> Figure:
         "colorscale": shading,
         "colorbar": {"title": {"text": "Rows"}, "thickness": 12},
         "hoverongaps": False,
+        "zmin": 0,
+        "zmax": sorted(count for row in counts for count in row)[-3] or 1,  # a furnace limit piles up in one cell
     }
     ideal = line("", edges, edges, mode="lines", line={"color": GREY, "dash": "dash"}, hoverinfo="skip")
-    return figure(
-        [cells, ideal], titled("measured", card.unit), titled("predicted", card.unit), showlegend=False
-    )
+    return figure([cells, ideal], titled("measured", card.unit), titled("predicted", card.unit), showlegend=False)
 
 
 def _dependence(card: Card, curve: Dependence) -> Figure:
@@ -147,9 +134,7 @@ def _dependence(card: Card, curve: Dependence) -> Figure:
         line("", curve.grid, curve.high, fill="tonexty", fillcolor="rgba(0,114,178,0.18)", **edge),  # type: ignore[arg-type]
         line("mean", curve.grid, curve.mean, mode="lines"),
     ]
-    return figure(
-        traces, titled(curve.name, curve.unit), titled(card.target, card.unit), 280, showlegend=False
-    )
+    return figure(traces, titled(curve.name, curve.unit), titled(card.target, card.unit), 280, showlegend=False)
 
 
 def _ranked(values: dict[str, float], title: str, signed: bool = False) -> Figure:
@@ -173,7 +158,9 @@ def explanation_view(result: "Explanation") -> View:
             for name, effect in result.contributions.items()
         ]
         total = result.typical_value + sum(result.contributions.values())
-        note = f"Typical inputs give {formatted(result.typical_value)} {unit}, and this blend {formatted(total)} {unit}."
+        note = (
+            f"Typical inputs give {formatted(result.typical_value)} {unit}, and this blend {formatted(total)} {unit}."
+        )
         blocks += [
             Table(
                 "Each input's contribution to this blend",
@@ -186,19 +173,10 @@ def explanation_view(result: "Explanation") -> View:
                 rows,
                 note=note,
             ),
-            Chart(
-                "", lambda _: _ranked(result.contributions, titled("contribution", card.unit), signed=True)
-            ),
+            Chart("", lambda _: _ranked(result.contributions, titled("contribution", card.unit), signed=True)),
         ]
-    ranks = [
-        [label(name), *(scores.get(name) for scores in facts.importance.values())] for name in facts.typical
-    ]
-    errors = {
-        "type": "bar",
-        "x": _centres(facts.error_edges),
-        "y": facts.error_counts,
-        "marker": {"color": BLUE},
-    }
+    ranks = [[label(name), *(scores.get(name) for scores in facts.importance.values())] for name in facts.typical]
+    errors = {"type": "bar", "x": _centres(facts.error_edges), "y": facts.error_counts, "marker": {"color": BLUE}}
     curves = [
         line(name.replace("_", " "), facts.curve["rows"], facts.curve[name], number)
         for number, name in enumerate(("training", "held_out"))
@@ -206,7 +184,7 @@ def explanation_view(result: "Explanation") -> View:
     region = [
         [
             extent.formula.name,
-            extent.low,
+            max(extent.low, 0) if extent.formula.unit else extent.low,
             extent.high,
             extent.formula.unit or "standard deviations along a principal axis",
         ]
@@ -214,19 +192,16 @@ def explanation_view(result: "Explanation") -> View:
     ]
     blocks += [
         Table(
-            "Importance",
-            [Column("Input"), *(Column(name, 3) for name in facts.importance)],
-            ranks,
-            places=("screen",),
+            "Importance", [Column("Input"), *(Column(name, 3) for name in facts.importance)], ranks, places=("screen",)
         ),
         *(
             Chart(
                 "Importance",
-                lambda _, name=name: _ranked(facts.importance[name], name.replace("MAE", f"MAE, {unit}")),
+                colourless(_ranked, facts.importance[name], name.replace("MAE", f"MAE, {unit}")),
                 half=True,
             )
             for name in facts.importance
-        ),  # type: ignore[misc]
+        ),
         Chart("Predicted against measured, held out", lambda _: _agreement(card), half=True),
         Chart(
             "Residuals, held out",
@@ -235,19 +210,14 @@ def explanation_view(result: "Explanation") -> View:
         ),
         Chart(
             "Learning curve",
-            lambda _: figure(
-                curves, "Training rows", titled("MAE", card.unit), 320, yaxis={"rangemode": "tozero"}
-            ),
+            lambda _: figure(curves, "Training rows", titled("MAE", card.unit), 320, yaxis={"rangemode": "tozero"}),
         ),
         Text(
-            "Partial dependence: the mean prediction as one input moves, and its 10th to 90th percentile over the data.",
+            "Partial dependence: the mean prediction as one input moves, with its 10th to 90th percentile.",
             "note",
             ("page",),
         ),
-        *(
-            Chart(label(curve.name), lambda _, curve=curve: _dependence(card, curve), half=True)
-            for curve in facts.dependence
-        ),  # type: ignore[misc]
+        *(Chart(label(curve.name), colourless(_dependence, card, curve), half=True) for curve in facts.dependence),
         Table(
             "Training region",
             [Column("Extent"), Column("From"), Column("To"), Column("Unit")],

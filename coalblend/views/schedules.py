@@ -2,9 +2,8 @@
 
 from collections import Counter
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from coalblend.views.blends import STATUS_TONES, model_lines
 from coalblend.views.blocks import (
     SCREEN,
     Block,
@@ -19,8 +18,10 @@ from coalblend.views.blocks import (
     warnings_of,
 )
 from coalblend.views.charts import Figure, Palette, coal_traces, figure
+from coalblend.views.comparisons import change_tables
 from coalblend.views.exports import export_table
-from coalblend.views.studies import change_table
+from coalblend.views.notes import model_notes
+from coalblend.views.plans import STATUS_TONES
 from fuels.units import shown
 
 if TYPE_CHECKING:
@@ -38,8 +39,7 @@ def _stretches(result: "Schedule") -> Table:
     rows = []
     ordered = sorted(result.periods, key=lambda period: period.boiler or "")
     for _, members in groupby(
-        ordered,
-        lambda period: (period.boiler, period.shares, period.heat, period.committed, _tightest(period)),
+        ordered, lambda period: (period.boiler, period.shares, period.heat, period.committed, _tightest(period))
     ):
         own = list(members)
         first, cover = own[0], min(period.days_of_cover or float("inf") for period in own)
@@ -81,8 +81,7 @@ def _by_day(palette: Palette, dates: list[str], amounts: list[dict[str, float]],
 def schedule_view(result: "Schedule") -> View:
     if not result.periods:
         return View(
-            "Schedule",
-            [Text(f"{result.status.capitalize()}. {result.reason}", "bad"), *warnings_of(result.warnings)],
+            "Schedule", [Text(f"{result.status.capitalize()}. {result.reason}", "bad"), *warnings_of(result.warnings)]
         )
     periods, days, currency = result.periods, result.days, result.currency
     dates, burnt = [day.date for day in days], {day.date: Counter[str]() for day in days}
@@ -97,10 +96,7 @@ def schedule_view(result: "Schedule") -> View:
     )
     extras = "".join(
         f" It includes {amount:,.0f} {what}."
-        for amount, what in (
-            (result.change_cost, "for changes"),
-            (result.write_off, "for coal past its use-by date"),
-        )
+        for amount, what in ((result.change_cost, "for changes"), (result.write_off, "for coal past its use-by date"))
         if amount > 0.5
     )
     piles, gases = list(days[0].stock), list(days[0].emissions)
@@ -109,7 +105,7 @@ def schedule_view(result: "Schedule") -> View:
         if piles or gases
         else []
     )
-    lead = {
+    lead: dict[str, list[Any]] = {
         "Date": [p.date for p in periods],
         "Shift": [p.shift for p in periods],
         "Boiler": [p.boiler for p in periods],
@@ -124,10 +120,7 @@ def schedule_view(result: "Schedule") -> View:
         ),
         Text(result.day_by_day),
         _stretches(result),
-        Chart(
-            "Burn",
-            lambda palette: _by_day(palette, dates, [dict(own) for own in burnt.values()], "Burnt (t)"),
-        ),
+        Chart("Burn", lambda palette: _by_day(palette, dates, [dict(own) for own in burnt.values()], "Burnt (t)")),
         *(
             [
                 Chart(
@@ -140,9 +133,7 @@ def schedule_view(result: "Schedule") -> View:
             if piles
             else []
         ),
-        export_table(
-            "Periods", {name: column for name, column in lead.items() if any(column)}, periods, result.units
-        ),
+        export_table("Periods", {name: column for name, column in lead.items() if any(column)}, periods, result.units),
         Table(
             "Stock by day",
             [
@@ -155,9 +146,7 @@ def schedule_view(result: "Schedule") -> View:
             places=("page", "workbook"),
         ),
         Text(
-            "Closing stock (t): "
-            + ", ".join(f"{pile} {tonnes:,.0f}" for pile, tonnes in days[-1].stock.items())
-            + "."
+            "Closing stock (t): " + ", ".join(f"{pile} {tonnes:,.0f}" for pile, tonnes in days[-1].stock.items()) + "."
             if piles
             else "",
             "note",
@@ -167,10 +156,10 @@ def schedule_view(result: "Schedule") -> View:
     if since := result.since_last:
         blocks += [
             Text(
-                f"Since the run {since.run}: {len(since.blends)} periods have a new blend, and those in both runs cost {since.cost_change:+,.0f} {currency}".strip()
-                + "."
+                f"Since the run {since.run}: {len(since.blends)} periods have a new blend, and the cost of "
+                f"those in both runs has changed by {since.cost_change:+,.0f}{f' {currency}'.rstrip()}."
             ),
-            change_table("Changed inputs", since.inputs),
-            change_table("Changed blends", since.blends),
+            *change_tables("Changed inputs", since.inputs),
+            *change_tables("Changed blends", since.blends),
         ]
-    return View("Schedule", [*blocks, *warnings_of(result.warnings), *model_lines(result.models)])
+    return View("Schedule", [*blocks, *warnings_of(result.warnings), *model_notes(result.models)])

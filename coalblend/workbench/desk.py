@@ -27,17 +27,14 @@ class Desk:
         with ui.row().classes("w-full items-center no-wrap no-print").bind_visibility_from(self, "busy"):
             message = ui.label().classes("whitespace-nowrap")
             bar = ui.linear_progress(show_value=False, size="8px").props("instant-feedback")
-            ui.button("Cancel", on_click=self.session.cancel.set).props(
-                "outline no-caps dense padding='2px 10px'"
-            )
+            ui.button("Cancel", on_click=self.session.cancel.set).props("outline no-caps dense padding='2px 10px'")
 
         def follow() -> None:
             if self.busy:
                 message.text, done = self._progress
                 bar.value = done or 0.0
                 bar.props(
-                    add="indeterminate" if done is None else None,
-                    remove=None if done is None else "indeterminate",
+                    add="indeterminate" if done is None else None, remove=None if done is None else "indeterminate"
                 )
 
         ui.timer(0.2, follow)

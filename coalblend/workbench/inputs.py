@@ -26,9 +26,7 @@ class LimitsPanel:
         with self.rows:
             ui.label(titled(name, self.desk.report.units.get(name, ""))).classes("text-sm pt-2")
             for side in ("min", "max"):
-                self.desk.fields.add(
-                    ("limits", name, side), sides.get(side) if isinstance(sides, dict) else None, side
-                )
+                self.desk.fields.add(("limits", name, side), sides.get(side) if isinstance(sides, dict) else None, side)
 
     def redraw(self) -> None:
         keys, fields = self.desk.report.settings, self.desk.fields
@@ -40,19 +38,13 @@ class LimitsPanel:
             self.rows = ui.grid(columns="1.1fr 1fr 1fr").classes("w-full gap-2 items-start")
             for name, sides in limits.items():
                 self._limit(name, sides)
-            others = {
-                name: titled(name, unit)
-                for name, unit in self.desk.report.units.items()
-                if name not in limits
-            }
+            others = {name: titled(name, unit) for name, unit in self.desk.report.units.items() if name not in limits}
 
             def add(event: events.ValueChangeEventArguments) -> None:
                 if event.value:
                     self._limit(event.value, {})
-                    chooser.set_options(
-                        {name: text for name, text in chooser.options.items() if name != event.value},
-                        value=None,
-                    )
+                    del others[event.value]
+                    chooser.set_options(others, value=None)
 
             chooser = (
                 ui.select(others, label="Add a limit", on_change=add)
@@ -71,27 +63,23 @@ class YardPanel:
     def __init__(self, desk: Desk) -> None:
         self.desk, plant = desk, desk.session.plant
         with ui.row().classes("w-full items-start no-print"):
-            upload = ui.upload(
-                on_upload=self._uploaded, auto_upload=True, max_file_size=MAX_FILE_MB << 20
-            ).classes("hidden")
+            upload = ui.upload(on_upload=self._uploaded, auto_upload=True, max_file_size=MAX_FILE_MB << 20).classes(
+                "hidden"
+            )
             upload.props["accept"] = ",".join(TABLE_SUFFIXES)
             upload.on_rejected(
-                lambda: desk.complain(
-                    [f"Load a sheet ({', '.join(TABLE_SUFFIXES)}) of at most {MAX_FILE_MB} MB."]
-                )
+                lambda: desk.complain([f"Load a sheet ({', '.join(TABLE_SUFFIXES)}) of at most {MAX_FILE_MB} MB."])
             )
             ui.button("Load a sheet", icon="upload").props("no-caps unelevated").on(
                 "click", js_handler=f"() => getElement({upload.id}).$refs.qRef.pickFiles()"
             )
             self.chooser = (
-                ui.select(plant.sheets(), label="or one from the plant's folder")
+                ui.select(plant.sheets(), label="or choose one in the folder")
                 .props("dense outlined options-dense")
                 .classes("w-64")
             )
             self.chooser.on_value_change(lambda event: self._use(event.value) if event.value else None)
-            self.filter = ui.input("Find a coal", on_change=self._coals).props(
-                "dense outlined clearable debounce=200"
-            )
+            self.filter = ui.input("Find a coal", on_change=self._coals).props("dense outlined clearable debounce=200")
         self.upload, self.table, self.reading = (
             upload,
             ui.column().classes("w-full"),
@@ -117,8 +105,7 @@ class YardPanel:
             **dict.fromkeys(("sheet", "columns", "encoding", "decimal")),
         }
         session.state = State(
-            None,
-            {key: value for key, value in session.state.edits.items() if key != "adjust"} | {"coals": sheet},
+            None, {key: value for key, value in session.state.edits.items() if key != "adjust"} | {"coals": sheet}
         )
         await self.desk.load()
 
@@ -144,9 +131,7 @@ class YardPanel:
             for row in rows[:SHOWN_COALS]:
                 coal = report.coals[row]
                 with ui.row().classes("items-center no-wrap gap-0"):
-                    ui.element("i").classes("swatch shrink-0").style(
-                        f"background: {self.desk.palette.colour(coal)}"
-                    )
+                    ui.element("i").classes("swatch shrink-0").style(f"background: {self.desk.palette.colour(coal)}")
                     ui.label(coal)
                 for name in ("price", "stock"):
                     value = report.values[name][row] if name in report.values else float("nan")
@@ -157,8 +142,7 @@ class YardPanel:
                 for name in shown:
                     ui.label(
                         formatted(
-                            report.values[name][row],
-                            0 if name in ("gcv", "ncv") else 2 if name == "sulfur" else 1,
+                            report.values[name][row], 0 if name in ("gcv", "ncv") else 2 if name == "sulfur" else 1
                         )
                     ).classes("text-right")
         if len(rows) > SHOWN_COALS:
@@ -174,19 +158,11 @@ class YardPanel:
         with self.reading.clear():
             ui.label("How the sheet was read").classes("text-lg font-semibold pt-4")
             draw(
-                [
-                    block
-                    for block in view_of(report).blocks
-                    if getattr(block, "tone", "") not in ("bad", "good")
-                ],
+                [block for block in view_of(report).blocks if getattr(block, "tone", "") not in ("bad", "good")],
                 self.desk.palette,
             )
             with ui.row().classes("no-print items-start pt-2"):
-                for key, text in (
-                    ("sheet", "Workbook's sheet"),
-                    ("encoding", "Encoding"),
-                    ("decimal", "Decimal mark"),
-                ):
+                for key, text in (("sheet", "Sheet name"), ("encoding", "Encoding"), ("decimal", "Decimal mark")):
                     fields.add(("coals", key), how.get(key), text).classes("w-36")
                 header = (
                     ui.select([column.header for column in report.columns], label="Read the column")
@@ -199,8 +175,6 @@ class YardPanel:
                 meaning.on(
                     "change",
                     lambda event: (
-                        self.desk.edit(("coals", "columns", header.value), event.args or None)
-                        if header.value
-                        else None
+                        self.desk.edit(("coals", "columns", header.value), event.args or None) if header.value else None
                     ),
                 )

@@ -7,6 +7,7 @@ from coalblend.render.page import TEMPLATES
 from coalblend.workbench.desk import Desk
 from coalblend.workbench.inputs import LimitsPanel, YardPanel
 from coalblend.workbench.results import FrontsPanel, ResultPanel
+from coalblend.workbench.saving import SaveDialog
 from coalblend.workbench.session import Session, State
 from coalblend.workbench.sliders import SlidersPanel
 from scenarios.document import BASE
@@ -28,10 +29,10 @@ class Workbench:
                 for name in TABS:
                     ui.tab(name)
             ui.space()
-            ui.button("Save scenario", icon="save", on_click=self._ask_name).props("flat no-caps color=white")
-        with (
-            ui.left_drawer(value=True).props("width=360 bordered behavior=desktop").classes("gap-2 no-print")
-        ):
+            ui.button("Save scenario", icon="save", on_click=lambda: SaveDialog(session)).props(
+                "flat no-caps color=white"
+            )
+        with ui.left_drawer(value=True).props("width=360 bordered behavior=desktop").classes("gap-2 no-print"):
             with ui.row().classes("w-full no-wrap items-center gap-2"):
                 self.case = (
                     ui.select([BASE], label="Case", value=BASE, on_change=self._choose_case)
@@ -54,10 +55,10 @@ class Workbench:
             with ui.tab_panel("Fronts"):
                 FrontsPanel(desk, self._adopt)
             with ui.tab_panel("Schedule"):
-                ui.button("Work out the schedule", on_click=lambda: schedule.run(coalblend.schedule)).props(
-                    "no-caps unelevated"
-                ).classes("no-print")
-                schedule = ResultPanel(desk, "schedule", "It follows the scenario's `schedule` section.")
+                ui.button("Work out the schedule", on_click=self._schedule).props("no-caps unelevated").classes(
+                    "no-print"
+                )
+                self.schedule = ResultPanel(desk, "schedule", "It follows the scenario's `schedule` section.")
         desk.after_load.append(
             lambda: self.case.set_options([BASE, *desk.report.cases], value=session.state.case or BASE)
         )
@@ -72,9 +73,7 @@ class Workbench:
             await self.desk.load()
 
     async def _plan(self) -> None:
-        plan = await self.plan.run(
-            coalblend.plan, why=self.why.value, alternatives=ALTERNATIVES * self.why.value
-        )
+        plan = await self.plan.run(coalblend.plan, why=self.why.value, alternatives=ALTERNATIVES * self.why.value)
         if plan is not None:
             self.tabs.value = "Plan"
             if plan.shares:
@@ -84,29 +83,5 @@ class Workbench:
         await self.sliders.adopt(shares)
         self.tabs.value = "Try a blend"
 
-    def _ask_name(self) -> None:
-        async def save() -> None:
-            try:
-                path = self.session.plant.file(name.value.strip(), (".yaml", ".yml"))
-                if path.exists() and not replace.value:
-                    replace.visible = True
-                    raise coalblend.InputError("That file exists. Choose another name, or tick the box.")
-                await self.session.call(coalblend.save_scenario, path, overwrite=replace.value)
-            except coalblend.InputError as error:
-                name.props |= {"error": True, "error-message": error.problems[0]}
-                name.update()
-                return
-            dialog.close()
-            ui.notify(f"Saved. `coalblend plan {path.name}` gives the same plan.")
-
-        with ui.dialog(value=True) as dialog, ui.card().classes("w-96"):
-            ui.label("Save the case and your edits in the plant's folder")
-            name = (
-                ui.input("File name", value="edited.yaml", on_change=lambda: replace.set_value(False))
-                .props("dense outlined autofocus")
-                .classes("w-full")
-            )
-            replace = ui.checkbox("Replace the existing file").set_visibility(False)
-            with ui.row():
-                ui.button("Save", on_click=save).props("no-caps unelevated")
-                ui.button("Close", on_click=dialog.close).props("no-caps flat")
+    async def _schedule(self) -> None:
+        await self.schedule.run(coalblend.schedule)

@@ -21,9 +21,7 @@ class ResultPanel:
     def __init__(self, desk: Desk, name: str, hint: str) -> None:
         self.desk, self.name, self.made_from = desk, name, desk.session.state.copied()
         self.stale = (
-            ui.label("The inputs have changed since this was worked out.")
-            .classes("say warn")
-            .set_visibility(False)
+            ui.label("The inputs have changed since this was worked out.").classes("say warn").set_visibility(False)
         )
         with ui.column().classes(f"w-full gap-0 result-{name}") as self.box:
             ui.label(hint).classes("say note")
@@ -49,7 +47,7 @@ class FrontsPanel:
     def __init__(self, desk: Desk, adopt: Adopt) -> None:
         self.desk, self.adopt = desk, adopt
         with ui.row().classes("items-center no-print"):
-            self.name = ui.input("Name for the inputs as they are").props("dense outlined").classes("w-60")
+            self.name = ui.input("Name these inputs").props("dense outlined").classes("w-60")
             ui.button("Pin", icon="push_pin", on_click=self._pin).props("outline no-caps")
             self.chips = ui.row().classes("gap-0")
         with ui.row().classes("items-center no-print"):
@@ -62,17 +60,15 @@ class FrontsPanel:
             ]
             ui.button("Find fronts", on_click=self._find).props("no-caps unelevated")
         with ui.column().classes("w-full gap-0 result-fronts") as self.box:
-            ui.label(
-                "Pin the inputs, change them, and pin again: each pin gets a front in one chart."
-            ).classes("say note")
+            ui.label("Pin the inputs, change them, and pin again: each pin gets a front in one chart.").classes(
+                "say note"
+            )
         desk.after_load.append(self._offer)
 
     def _offer(self) -> None:
         names = {name: titled(name, unit) for name, unit in self.desk.report.units.items()}
         for chooser, usual in zip(self.objectives, DEFAULT_OBJECTIVES, strict=True):
-            chooser.set_options(
-                names, value=next((name for name in (chooser.value, usual) if name in names), None)
-            )
+            chooser.set_options(names, value=next((name for name in (chooser.value, usual) if name in names), None))
 
     def _pin(self) -> None:
         session = self.desk.session
@@ -81,9 +77,7 @@ class FrontsPanel:
             name += "+"
         session.pins[name], self.name.value = session.state.copied(), ""
         with self.chips:
-            ui.chip(name, removable=True, on_value_change=lambda: session.pins.pop(name, None)).props(
-                "outline"
-            )
+            ui.chip(name, removable=True, on_value_change=lambda: session.pins.pop(name, None)).props("outline")
 
     async def _find(self) -> None:
         session, names, fronts = self.desk.session, [own.value for own in self.objectives if own.value], {}

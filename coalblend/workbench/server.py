@@ -18,7 +18,7 @@ from fuels.errors import InputError
 
 
 def serve(scenario: Path | None, port: int, browser: bool) -> None:
-    plant, address, sessions = Plant.of(scenario), f"http://127.0.0.1:{port}", list[Session]()
+    plant, address, sessions = Plant.of(scenario), f"http://127.0.0.1:{port}", set[Session]()
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
@@ -28,11 +28,16 @@ def serve(scenario: Path | None, port: int, browser: bool) -> None:
 
     @ui.page("/", response_timeout=60)
     async def page() -> None:
-        sessions.append(session := Session(plant))
-        ui.context.client.on_delete(lambda: (session.cancel.set(), sessions.remove(session)))
+        sessions.add(session := Session(plant))
+        ui.context.client.on_delete(lambda: close(session))
         await Workbench(session).open()
 
-    app.on_shutdown(lambda: [session.cancel.set() for session in sessions])
+    def close(*ended: Session) -> None:
+        for session in ended:
+            session.cancel.set()
+            sessions.discard(session)
+
+    app.on_shutdown(lambda: close(*sessions))
     site = FastAPI(openapi_url=None)
     ui.run_with(site, title="coalblend", reconnect_timeout=60, show_welcome_message=False)
     print(f"The workbench is at {address}. Ctrl-C stops it.", flush=True)

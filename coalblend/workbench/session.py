@@ -45,9 +45,7 @@ class Plant:
 
     def sheets(self) -> list[str]:
         return sorted(
-            path.name
-            for path in self.folder.iterdir()
-            if path.suffix.lower() in TABLE_SUFFIXES and path.is_file()
+            path.name for path in self.folder.iterdir() if path.suffix.lower() in TABLE_SUFFIXES and path.is_file()
         )
 
     def keep(self, name: str, content: bytes) -> str:
@@ -80,7 +78,7 @@ class State:
         return copy.deepcopy(self)
 
 
-@dataclass
+@dataclass(eq=False)
 class Session:
     plant: Plant
     state: State = field(default_factory=State)
@@ -101,11 +99,7 @@ class Session:
         def work() -> Answer:
             with confined_to(self.plant.folder, self.plant.scenario.parent, SHIPPED):
                 return function(
-                    self.plant.scenario,
-                    *arguments,
-                    case=own.case,
-                    set=own.edits | dict.fromkeys(without),
-                    **options,
+                    self.plant.scenario, *arguments, case=own.case, set=own.edits | dict.fromkeys(without), **options
                 )
 
         return await asyncio.to_thread(work)

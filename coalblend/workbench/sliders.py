@@ -3,17 +3,10 @@
 from nicegui import ui
 
 import coalblend
-from coalblend.views.blends import (
-    cost_line,
-    evaluation_verdict,
-    limit_table,
-    order_table,
-    outside_lines,
-    property_line,
-    simulated_lines,
-)
+from coalblend.views.blends import cost_line, evaluation_verdict, limit_table, order_table, outside_lines, property_line
 from coalblend.views.blocks import Text, formatted
 from coalblend.views.choose import view_of
+from coalblend.views.notes import simulated_lines
 from coalblend.workbench.desk import Desk
 from coalblend.workbench.widgets import downloads, html_of, markup
 
@@ -58,10 +51,7 @@ class SlidersPanel:
 
     def _lay_out(self, shares: dict[str, float]) -> None:
         self.steps = self.desk.report.steps or 1000
-        self.counts, self.sliders = (
-            {coal: round(share * self.steps / 100) for coal, share in shares.items()},
-            {},
-        )
+        self.counts, self.sliders = ({coal: round(share * self.steps / 100) for coal, share in shares.items()}, {})
         if first := next(iter(shares), None):
             self.counts = rebalanced(self.counts, first, self.counts[first], self.steps)
         self._before = dict(self.counts)
@@ -73,10 +63,7 @@ class SlidersPanel:
                 )
                 slider.props["aria-label"] = f"share of {coal}"
                 slider.on_value_change(lambda event, coal=coal: self._moved(coal, int(event.value)))
-                self.sliders[coal] = (
-                    slider,
-                    ui.label(f"{formatted(self.shares[coal])} %").classes("text-right"),
-                )
+                self.sliders[coal] = (slider, ui.label(f"{formatted(self.shares[coal])} %").classes("text-right"))
         self._moving = ""
 
     async def adopt(self, shares: dict[str, float]) -> None:

@@ -8,7 +8,7 @@ from nicegui import ui
 
 from coalblend.render.page import block_html, page_html
 from coalblend.render.workbook import workbook_bytes
-from coalblend.views.blocks import Block, Chart, PageBreak, Text, View
+from coalblend.views.blocks import Block, Chart, Text, View
 from coalblend.views.charts import Palette
 from scenarios.results import to_plain
 
@@ -33,23 +33,15 @@ def draw(
             with ui.element("section").classes("sheet"):
                 if block.title:
                     ui.html(
-                        block.title,
-                        sanitize=lambda text: text.replace("&", "&amp;").replace("<", "&lt;"),
-                        tag="h2",
+                        block.title, sanitize=lambda text: text.replace("&", "&amp;").replace("<", "&lt;"), tag="h2"
                     )
                 plot = ui.plotly(to_plain(block.draw(palette))).classes("w-full")
-                note = (
-                    "Hover for the blend. Click a point to adopt it."
-                    if block.picks and on_point
-                    else block.note
-                )
+                note = "Hover for the blend. Click a point to adopt it." if block.picks and on_point else block.note
                 markup(html_of([Text(note, "note")], palette))
             if block.picks and on_point:
                 only_the_place = "(event) => emit(event.points[0].curveNumber, event.points[0].pointIndex)"
-                plot.classes("front").on(
-                    "plotly_click", lambda event: on_point(*event.args), js_handler=only_the_place
-                )
-        elif not isinstance(block, PageBreak) and (content := html_of([block], palette).strip()):
+                plot.classes("front").on("plotly_click", lambda event: on_point(*event.args), js_handler=only_the_place)
+        elif content := html_of([block], palette).strip():
             markup(content)
 
 
@@ -62,6 +54,11 @@ def downloads(view: Callable[[], View], palette: Palette, name: str) -> None:
             ui.button(label, icon="download").props("outline no-caps dense padding='2px 10px'").on_click(
                 lambda _, content=content, suffix=suffix: ui.download.content(content(), f"{name}.{suffix}")
             )
+
+
+def mark(field: ui.input, error: str | None) -> None:
+    field.props.update({"error": error is not None, "error-message": error})
+    field.update()
 
 
 class Fields:
@@ -92,6 +89,5 @@ class Fields:
                 rest.append(error)
         for key, own in self.inputs.items():
             if own.props.get("error-message") != placed.get(key):
-                own.props |= {"error": key in placed, "error-message": placed.get(key)}
-                own.update()
+                mark(own, placed.get(key))
         return rest

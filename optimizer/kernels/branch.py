@@ -78,8 +78,8 @@ def _hold(pack: Pack, space: Space, desk: Desk, cell: Record, number: int, ceili
             if not clip(cell, drawn - load(walk.unit, 0), walk):
                 return np.nan
     elif high - radius + shift > ceiling:
-        if not clip(cell, fma(load(walk.unit, 0), shift - radius - ceiling, load(walk.form, 0)), walk):
-            return np.nan
+        plane = fma(load(walk.unit, 0), shift - radius - ceiling, load(walk.form, 0))
+        return floor if clip(cell, plane, walk) else np.nan
     return floor
 
 
@@ -118,9 +118,7 @@ def _weigh_coals(space: Space, desk: Desk) -> None:
         for coal in range(walk.size):
             centre = fma(load(space.places, (desk.ids[coal], feature)), 1 / walk.size, centre)
         for coal in range(walk.size):
-            walk.leverage[coal] += (
-                total(magnitude(load(space.places, (desk.ids[coal], feature)) - centre)) + 1e-9
-            )
+            walk.leverage[coal] += total(magnitude(load(space.places, (desk.ids[coal], feature)) - centre)) + 1e-9
 
 
 @inner

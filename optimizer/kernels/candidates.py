@@ -3,27 +3,20 @@
 This only filters. It passes every blend that might enter the archive on to the evaluator.
 """
 
-import numpy as np
-
 from optimizer.kernels.front import BEATEN, UNMATCHED, key, loses_tie, match
 from optimizer.kernels.quantities import COVER, MODELLED, Pack, cover, mix, modelled
 from optimizer.kernels.state import Best, Desk, Space
-from surrogates.kernels.jit import Record, inner
+from surrogates.kernels.jit import Record, inner, plain_int
 from surrogates.kernels.lanes import LANES, fma, largest, load, splat, store, total
 
 
 @inner
 def _goal_value(pack: Pack, space: Space, desk: Desk, number: int) -> float:
-    quantity, goal, size, ratios = (
-        pack.quantities[number],
-        space.goals[number],
-        desk.walk[0].size,
-        desk.ratios,
-    )
-    mix(pack, desk.ids, desk.shares, size, quantity.first, quantity.slots, ratios, np.int64(0))
+    quantity, goal, size, ratios = (pack.quantities[number], space.goals[number], desk.walk[0].size, desk.ratios)
+    mix(pack, desk.ids, desk.shares, size, quantity.first, quantity.slots, ratios, plain_int(0))
     value = ratios[0, quantity.first]
     if quantity.kind == MODELLED:
-        modelled(pack, quantity, desk.scratch, ratios, np.int64(1), ratios[1])
+        modelled(pack, quantity, desk.scratch, ratios, plain_int(1), ratios[1])
         value = ratios[1, 0]
     elif quantity.kind == COVER:
         value = cover(pack, quantity, desk.ids, desk.shares, size, value)
@@ -71,9 +64,7 @@ def try_blends(pack: Pack, space: Space, best: Best, desk: Desk, cell: Record) -
     store(point, 0, load(cell.low, 0))
     while True:
         point[widest] += space.steps - total(load(point, 0))
-        if cell.low[widest] <= point[widest] <= cell.high[widest] and _is_candidate(
-            pack, space, best, desk, cell
-        ):
+        if cell.low[widest] <= point[widest] <= cell.high[widest] and _is_candidate(pack, space, best, desk, cell):
             store(desk.found_ids, (walk.found, 0), load(desk.ids, 0))
             store(desk.found_counts, (walk.found, 0), load(point, 0))
             walk.found += 1

@@ -8,7 +8,7 @@ them could pass the linear rows or the rules on picks.
 import numpy as np
 
 from optimizer.kernels.state import Best, Desk, Space
-from surrogates.kernels.jit import Record, inner
+from surrogates.kernels.jit import Record, inner, plain_int
 from surrogates.kernels.lanes import LANES, fma, largest, least, load, splat, take_ticket
 
 ROW_ROUNDING = 1e-12  # rows are scaled so that their largest entry is one
@@ -70,7 +70,7 @@ def next_set(space: Space, best: Best, desk: Desk) -> bool:
         return False
     if walk.size > 1 and more > 0 and walk.positions[walk.size - 1] > 0:
         walk.descend = _may_fit(space, best, walk, more)
-    if not _may_fit(space, best, walk, np.int64(0)):
+    if not _may_fit(space, best, walk, plain_int(0)):
         return False
     for size in range(walk.size):
         coal, at = space.order[walk.positions[size]], size

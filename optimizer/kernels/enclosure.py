@@ -11,19 +11,8 @@ import numpy as np
 from optimizer.kernels.quantities import ENDLESS, RATIO, Pack
 from optimizer.kernels.state import Desk
 from surrogates.kernels.bank import HIGH, LOW, SLACK, TREES
-from surrogates.kernels.jit import Record, inner
-from surrogates.kernels.lanes import (
-    LANES,
-    fma,
-    if_at_most,
-    least,
-    load,
-    magnitude,
-    most,
-    splat,
-    store,
-    total,
-)
+from surrogates.kernels.jit import Record, inner, plain_int
+from surrogates.kernels.lanes import LANES, fma, if_at_most, least, load, magnitude, most, splat, store, total
 from surrogates.kernels.models import ROUNDING
 from surrogates.kernels.networks import network_form
 from surrogates.kernels.trees import tree_range
@@ -108,7 +97,7 @@ def enclose(pack: Pack, quantity: Record, cell: Record, desk: Desk) -> tuple[flo
         store(walk.form, 0, load(walk.unit, 0) * (low + radius))
     else:
         radius = network_form(
-            pack.bank, model, scratch, walk.unit, walk.size, walk.scaled, cell.count, walk.form, np.int64(0)
+            pack.bank, model, scratch, walk.unit, walk.size, walk.scaled, cell.count, walk.form, plain_int(0)
         )
         low, high, _ = form_range(walk, cell.count)
         radius += ROUNDING * (max(abs(low), abs(high)) + radius)
@@ -118,9 +107,7 @@ def enclose(pack: Pack, quantity: Record, cell: Record, desk: Desk) -> tuple[flo
     middle = (low + high) / 2
     tilt = load(walk.point, 0) - load(walk.unit, 0) * scale_middle
     store(walk.form, 0, load(walk.plane, 0) + load(walk.form, 0) * scale_middle + tilt * middle)
-    radius = (
-        offset_error + abs(scale_middle) * radius + abs(middle) * scale_error + scale_radius * (high - middle)
-    )
+    radius = offset_error + abs(scale_middle) * radius + abs(middle) * scale_error + scale_radius * (high - middle)
     return radius, other, lignitic
 
 

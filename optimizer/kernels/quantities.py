@@ -6,7 +6,7 @@ import numpy as np
 
 from fuels.ratio import Floats, Ints
 from surrogates.kernels.bank import Bank, Scratch
-from surrogates.kernels.jit import Record, inner, kernel
+from surrogates.kernels.jit import Record, inner, kernel, plain_int
 from surrogates.kernels.lanes import LANES, fma, if_at_most, load, splat, store
 from surrogates.kernels.models import BATCH, model_values
 
@@ -26,9 +26,7 @@ class Pack(NamedTuple):
 
 
 @inner
-def mix(
-    pack: Pack, ids: Ints, shares: Floats, size: int, first: int, slots: int, ratios: Floats, row: int
-) -> None:
+def mix(pack: Pack, ids: Ints, shares: Floats, size: int, first: int, slots: int, ratios: Floats, row: int) -> None:
     """Fill `ratios[row, first : first + slots]` for one blend."""
     for slot in range(first, first + slots, LANES):
         top = bottom = splat(0.0)
@@ -49,9 +47,7 @@ def cover(pack: Pack, quantity: Record, ids: Ints, shares: Floats, size: int, he
 
 
 @inner
-def modelled(
-    pack: Pack, quantity: Record, scratch: Scratch, ratios: Floats, rows: int, values: Floats
-) -> None:
+def modelled(pack: Pack, quantity: Record, scratch: Scratch, ratios: Floats, rows: int, values: Floats) -> None:
     """Fill `values[:rows]` from the rows of `ratios`."""
     for row in range(rows):
         for feature in range(quantity.inputs):
@@ -69,7 +65,7 @@ def measure_blends(
     pack: Pack, scratch: Scratch, ratios: Floats, ids: Ints, shares: Floats, values: Floats, offset: int
 ) -> None:
     """Fill `values[quantity, offset + blend]`."""
-    size, slots, start = ids.shape[1], pack.tops.shape[1] - LANES, np.int64(0)
+    size, slots, start = ids.shape[1], pack.tops.shape[1] - LANES, plain_int(0)
     for first in range(0, len(ids), BATCH):
         rows = min(BATCH, len(ids) - first)
         for row in range(rows):

@@ -46,9 +46,7 @@ def _worst_row(ids: Ints, shares: Floats, rows: Floats, excess: Floats) -> int:
 
 
 @inner
-def _project(
-    ids: Ints, shares: Floats, spans: Floats, rows: Floats, row: int, excess: float, overshoot: float
-) -> bool:
+def _project(ids: Ints, shares: Floats, spans: Floats, rows: Floats, row: int, excess: float, overshoot: float) -> bool:
     """Step across one row's plane, with the shares that can still move that way."""
     mean = used = 0.0
     for at in range(len(ids)):
@@ -81,18 +79,14 @@ def _round(ids: Ints, shares: Floats, steps: int) -> None:
 
 
 @kernel
-def repair(
-    ids: Ints, shares: Floats, spans: Floats, rows: Floats, steps: int, excess: Floats, inside: Flags
-) -> None:
+def repair(ids: Ints, shares: Floats, spans: Floats, rows: Floats, steps: int, excess: Floats, inside: Flags) -> None:
     """Id -1 is an empty slot, and `steps` 0 is continuous. Blends that cannot total one are zeroed."""
     for blend in range(len(ids)):
         own, parts, row = ids[blend], shares[blend], 0
         whole = _fill(own, parts, spans)
         for _ in range(SWEEPS if whole else 0):
             row = _worst_row(own, parts, rows, excess)
-            if row < 0 or not _project(
-                own, parts, spans, rows, row, excess[row], 0.3 / steps if steps else 0.0
-            ):
+            if row < 0 or not _project(own, parts, spans, rows, row, excess[row], 0.3 / steps if steps else 0.0):
                 break
             _fill(own, parts, spans)
         if whole and steps:

@@ -10,14 +10,7 @@ TOO_MANY, TOO_LITTLE, TOO_MUCH, OFF_STEP, FIRST_PICK = range(5)
 
 @kernel
 def check_rules(
-    ids: Ints,
-    shares: Floats,
-    spans: Floats,
-    steps: int,
-    max_coals: int,
-    picks: Floats,
-    caps: Floats,
-    broken: Flags,
+    ids: Ints, shares: Floats, spans: Floats, steps: int, max_coals: int, picks: Floats, caps: Floats, broken: Flags
 ) -> None:
     """Fill `broken[rule, blend]`. `steps` is zero for continuous shares."""
     for blend in range(len(ids)):

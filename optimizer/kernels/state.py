@@ -45,9 +45,7 @@ WALK = np.dtype(
 )
 
 # `gain × quantity + shift` must stay under `ceiling`, or is objective number `objective`.
-GOAL = np.dtype(
-    [("objective", "i8"), ("gain", "f8"), ("shift", "f8"), ("lignitic_shift", "f8"), ("ceiling", "f8")]
-)
+GOAL = np.dtype([("objective", "i8"), ("gain", "f8"), ("shift", "f8"), ("lignitic_shift", "f8"), ("ceiling", "f8")])
 
 
 class Space(NamedTuple):

@@ -1,7 +1,7 @@
 """Column generation: a linear master prices the stock, and the single-blend engine finds blends at those prices."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from optimizer.clock import Effort
 from optimizer.schedule.horizon import Horizon, Variant
 from optimizer.schedule.master import Aim, Choice, Master
 from optimizer.schedule.pool import Pool
+from optimizer.schedule.tally import Tally, tally
 
 CONVERGED = 2e-4  # between the linear master and the proven bound
 GOOD_ENOUGH = 3e-3  # between a schedule and the bound; closer is not worth minutes of solving
@@ -17,38 +18,7 @@ SCAN_ROUNDS = 12
 COLUMNS = 2500  # offered to the integer master
 LISTABLE_SETS, LISTABLE_BLENDS = 3000, 3000
 QUICK_SECONDS = 3.0
-
-
-@dataclass(frozen=True)
-class Tally:
-    """A schedule as recomputed from its blends."""
-
-    choice: Choice
-    use: Floats  # [period, resource]
-    cost: float
-    changes: int
-    short: dict[str, float]
-
-
-def tally(horizon: Horizon, pools: dict[Variant, Pool], choice: Choice) -> Tally:
-    totals, changes, running = (
-        np.zeros((len(horizon.available), 1 + len(horizon.credit))),
-        0,
-        dict[int, bytes](),
-    )
-    for slot, blend in zip(horizon.slots, choice, strict=True):
-        pool = pools[slot.variant]
-        totals[slot.period] += slot.heat * pool.table[blend]
-        changes += running.get(slot.boiler, pool.names[blend]) != pool.names[blend]
-        running[slot.boiler] = pool.names[blend]
-    use = totals[:, 1:]
-    cost = (
-        totals[:, 0].sum()
-        - use.sum(axis=0) @ horizon.credit
-        + horizon.fixed_cost
-        + horizon.change_cost * changes
-    )
-    return Tally(choice, use, float(cost), changes, horizon.excess(use))
+PROVEN_SHORT = 1e-4  # tonnes
 
 
 class Generation:
@@ -79,9 +49,7 @@ class Generation:
         found, cap = tally(self.horizon, self.pools, choice), self.horizon.max_changes
         gain = self.value(self.best) - self.value(found)
         tied = self.best is not None and abs(gain) <= 1e-9 * abs(self.value(found))
-        allowed = (cap is None or found.changes <= cap) and not (
-            found.short and self.best and not self.best.short
-        )
+        allowed = (cap is None or found.changes <= cap) and not (found.short and self.best and not self.best.short)
         if allowed and (found.changes < self.best.changes if tied and self.best else gain > 0):
             self.best = found
 
@@ -103,9 +71,7 @@ class Generation:
         while True:
             master = Master(self.horizon, self.pools, self.columns, self.aim, whole=False)
             answer = master.solve(self.effort)
-            duals, levels = (
-                master.duals(answer) if answer.optimal else (np.zeros(len(self.horizon.rows)), np.zeros(0))
-            )
+            duals, levels = master.duals(answer) if answer.optimal else (np.zeros(len(self.horizon.rows)), np.zeros(0))
             self.prices, grew = self._prices(duals), False
             self.needs_shortage = master.shortage(answer) > 1e-6
             for number in self.free if answer.optimal else ():
@@ -124,19 +90,12 @@ class Generation:
     def _prove(self, duals: Floats, effort: Effort) -> None:
         """Any prices give a Lagrangian bound, as long as each group's least priced cost is a true bound."""
         gases = len(self.own[0].variant.gases)
-        modelled = [
-            n - gases for n in range(gases) if any(pool.variant.gases[n].quantity.model for pool in self.own)
-        ]
-        for gas in sorted(modelled, key=lambda gas: (duals * self.horizon.caps) @ self.horizon.what[:, gas])[
-            :-1
-        ]:
+        modelled = [n - gases for n in range(gases) if any(pool.variant.gases[n].quantity.model for pool in self.own)]
+        for gas in sorted(modelled, key=lambda gas: (duals * self.horizon.caps) @ self.horizon.what[:, gas])[:-1]:
             duals = duals * (self.horizon.what[:, gas] == 0)  # the engine takes one model in an objective
         prices = self._prices(duals)
         floors = np.array(
-            [
-                pool.table[own[0]] @ price
-                for pool, own, price in zip(self.own, self.columns, prices, strict=True)
-            ]
+            [pool.table[own[0]] @ price for pool, own, price in zip(self.own, self.columns, prices, strict=True)]
         )
         distinct = list(self._distinct(prices))
         for done, numbers in enumerate(distinct):
@@ -145,11 +104,7 @@ class Generation:
                 prices[numbers[0]], effort.part(min(1, 2 / (len(distinct) - done))).quiet()
             )
         sizes = np.array([group.size for group in self.groups])
-        bound = (
-            (sizes * self.heat) @ floors
-            - duals @ self.horizon.caps
-            + self.aim.weight * self.horizon.fixed_cost
-        )
+        bound = (sizes * self.heat) @ floors - duals @ self.horizon.caps + self.aim.weight * self.horizon.fixed_cost
         if bound > self.bound:
             self.bound, self.bound_prices, self.floors = float(bound), prices, floors
 
@@ -214,8 +169,7 @@ class Generation:
 
     def _cheapest(self, count: int) -> list[list[int]]:
         return [
-            np.argsort(pool.table @ prices)[:count].tolist()
-            for pool, prices in zip(self.own, self.prices, strict=True)
+            np.argsort(pool.table @ prices)[:count].tolist() for pool, prices in zip(self.own, self.prices, strict=True)
         ]
 
     def _close(self, effort: Effort) -> list[list[int]] | None:
@@ -255,13 +209,11 @@ class Generation:
             lists = zip(self._cheapest(count), seeded, self.columns, strict=True)
             known = [[*cheap, *seed, *(() if self.counts_changes else tried)] for cheap, seed, tried in lists]
             allowed = effort.part(0.6) if patient else quick()
-            self._choose(
-                self._offered(known, self.counts_changes), allowed, loose * (0.6 if patient else 0.15)
-            )
+            self._choose(self._offered(known, self.counts_changes), allowed, loose * (0.6 if patient else 0.15))
+            if not self.aim.weight and self.bound > PROVEN_SHORT and self.best:
+                break  # a shortage is certain, and its exact size is not worth the wait
             if columns := self._close(quick()):
-                self.exact = self._choose(
-                    columns, effort.part(0.5) if patient and self.gap > loose else quick(), 0.0
-                )
+                self.exact = self._choose(columns, effort.part(0.5) if patient and self.gap > loose else quick(), 0.0)
         self.exact = self.exact or self.gap <= 1e-7
         if self.best and not self.best.short and self.aim.weight and self.best.changes and effort.left > 0:
             few = (
@@ -269,9 +221,7 @@ class Generation:
                 if columns and sum(map(len, columns)) <= COLUMNS / 4
                 else self._offered([[] for _ in self.groups], share=True)
             )
-            master = Master(
-                self.horizon, self.pools, few, replace(self.aim, penalty=None), whole=True, changes=True
-            )
+            master = Master(self.horizon, self.pools, few, replace(self.aim, penalty=None), whole=True, changes=True)
             most = self.best.cost - self.horizon.fixed_cost + 1e-10 * abs(self.best.cost)
             answer = master.fewest_changes(
                 most, replace(quick(), time_limit=QUICK_SECONDS / 2).started(), self.best.choice

@@ -95,9 +95,7 @@ class Horizon:
     def groups(self) -> list[Group]:
         """By boiler, then in time order."""
         groups: list[Group] = []
-        for number in sorted(
-            range(len(self.slots)), key=lambda n: (self.slots[n].boiler, self.slots[n].period)
-        ):
+        for number in sorted(range(len(self.slots)), key=lambda n: (self.slots[n].boiler, self.slots[n].period)):
             slot, last = self.slots[number], groups[-1].first if groups else None
             alike = last and (last.boiler, last.variant, last.heat, last.fixed) == (
                 slot.boiler,

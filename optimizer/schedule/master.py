@@ -60,23 +60,16 @@ class Master:
         flat = [count for counts in self.counts for count in counts]
         for row, weights in zip(horizon.rows, np.hstack(uses), strict=True):
             used = np.flatnonzero(weights)
-            model.rows.add(
-                dot([*weights[used], -1], [*(flat[at] for at in used), short[row.fault]]) <= row.cap
-            )
+            model.rows.add(dot([*weights[used], -1], [*(flat[at] for at in used), short[row.fault]]) <= row.cap)
 
         self.variables = [*flat, *short.values()]
-        self.costs = np.concatenate(
-            [aim.weight * np.concatenate(costs), np.full(len(short), aim.penalty or 0.0)]
-        )
+        self.costs = np.concatenate([aim.weight * np.concatenate(costs), np.full(len(short), aim.penalty or 0.0)])
         self.carries: list[dict[bytes, Any]] = [{} for _ in columns]
         if changes:
             self._count_changes(aim)
 
     def _names(self, group: int) -> list[bytes]:
-        return [
-            self.pools[self.horizon.groups[group].first.variant].names[number]
-            for number in self.columns[group]
-        ]
+        return [self.pools[self.horizon.groups[group].first.variant].names[number] for number in self.columns[group]]
 
     def _count_changes(self, aim: Aim) -> None:
         """Each blend of a group runs in one stretch, and a stretch may carry on into the next group."""
@@ -95,26 +88,19 @@ class Master:
         for before, after in pairwise(range(len(groups))):
             if groups[before].first.boiler != groups[after].first.boiler:
                 continue
-            carries = self.carries[before] = {
-                name: model.flags.add() for name in runs[before] if name in runs[after]
-            }
+            carries = self.carries[before] = {name: model.flags.add() for name in runs[before] if name in runs[after]}
             for name, carry in carries.items():
                 model.links.add(carry <= runs[before][name])
                 model.links.add(carry <= runs[after][name])
                 if before and name in self.carries[before - 1]:  # carried in and out, so it fills the group
                     model.links.add(
-                        counts[before][name]
-                        >= groups[before].size * (carry + self.carries[before - 1][name] - 1)
+                        counts[before][name] >= groups[before].size * (carry + self.carries[before - 1][name] - 1)
                     )
             if carries:
                 model.links.add(sum(carries.values()) <= 1)
-        stretches, carried = (
-            [flag for own in flags for flag in own.values()] for flags in (runs, self.carries)
-        )
+        stretches, carried = ([flag for own in flags for flag in own.values()] for flags in (runs, self.carries))
         total, boilers = model.changes.add(), len({group.first.boiler for group in groups})
-        model.links.add(
-            dot([1] * len(stretches) + [-1] * (len(carried) + 1), [*stretches, *carried, total]) == boilers
-        )
+        model.links.add(dot([1] * len(stretches) + [-1] * (len(carried) + 1), [*stretches, *carried, total]) == boilers)
         self.variables.append(total)
         self.costs = np.append(self.costs, aim.weight * self.horizon.change_cost)
 
@@ -127,12 +113,7 @@ class Master:
         if start is not None:
             groups = zip(self.horizon.groups, self.columns, strict=True)
             hint = np.array(
-                [
-                    sum(start[slot] == number for slot in group.slots)
-                    for group, own in groups
-                    for number in own
-                ],
-                float,
+                [sum(start[slot] == number for slot in group.slots) for group, own in groups for number in own], float
             )
         return self.solver.minimise(
             self.solver.columns(self.variables), self.costs if costs is None else costs, effort, hint
@@ -145,16 +126,12 @@ class Master:
 
     def duals(self, answer: Answer) -> tuple[Floats, Floats]:
         """The price of each row, and the priced cost of one slot of each group."""
-        rows, groups = (
-            answer.duals[self.solver.rows(own.values())] for own in (self.model.rows, self.model.groups)
-        )
+        rows, groups = (answer.duals[self.solver.rows(own.values())] for own in (self.model.rows, self.model.groups))
         return np.maximum(-rows, 0), groups
 
     def shortage(self, answer: Answer) -> float:
         return (
-            0.0
-            if answer.values is None
-            else float(answer.values[self.solver.columns(self.model.short.values())].sum())
+            0.0 if answer.values is None else float(answer.values[self.solver.columns(self.model.short.values())].sum())
         )
 
     def choice(self, answer: Answer) -> Choice:
@@ -173,9 +150,7 @@ class Master:
         previous = None
         for number, group in enumerate(groups):
             carried = [
-                name
-                for name, carry in self.carries[number].items()
-                if values[self.solver.columns([carry])[0]] > 0.5
+                name for name, carry in self.carries[number].items() if values[self.solver.columns([carry])[0]] > 0.5
             ]
             onward = (
                 carried

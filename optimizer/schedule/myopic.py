@@ -36,10 +36,7 @@ def one_at_a_time(
     for _, members in groupby(order, stretch):
         numbers = list(members)
         first, heats = slots[numbers[0]], np.cumsum([slots[number].heat for number in numbers])
-        pool, left = (
-            pools[first.variant],
-            horizon.available[[slots[number].period for number in numbers]] - burnt,
-        )
+        pool, left = (pools[first.variant], horizon.available[[slots[number].period for number in numbers]] - burnt)
         allowed = (left * (left > 1e-6) / heats[:, None]).min(axis=0)  # t/GJ
         blend, before = last.get(first.variant, (0, -np.ones(coals)))
         if first.fixed is not None:
@@ -53,9 +50,7 @@ def one_at_a_time(
                 1.0,
                 "stock",
             )
-            problem = replace(problem, limits=(*problem.limits, stock)).with_rules(
-                high=problem.rules.high * (own > 0)
-            )
+            problem = replace(problem, limits=(*problem.limits, stock)).with_rules(high=problem.rules.high * (own > 0))
             solution = solve(problem, effort, pool.blends)
             if not len(solution.blends) or effort.left <= 0:
                 return chosen, solution.status == "infeasible"

@@ -57,10 +57,7 @@ class Pool:
         """The allowed blends among these, with their rows of the table."""
         blends = blends.tidy()
         scores, variant = self.evaluator(blends), self.variant
-        blends, values = (
-            blends[scores.feasible].widened(self.blends.ids.shape[1]),
-            scores.values[scores.feasible],
-        )
+        blends, values = (blends[scores.feasible].widened(self.blends.ids.shape[1]), scores.values[scores.feasible])
         table, shares = np.zeros((len(blends), self.table.shape[1])), blends.dense(len(variant.sites))
         table[:, 0] = values[:, self.evaluator.column[self._cost]]
         table[:, 1 + variant.sites] = shares / (shares @ variant.heating.top)[:, None]
@@ -123,9 +120,7 @@ class Pool:
         if not can_prove(problem) or effort.method == "search":
             return False
         collector = _Collector(Evaluator(problem), level + 1e-7 * abs(level) + 1e-12, most)
-        complete = (
-            prove(collector, self._rules, self._rows, None, effort).complete and not collector.satisfied
-        )
+        complete = prove(collector, self._rules, self._rows, None, effort).complete and not collector.satisfied
         if complete:
             self.add(Blends.joined(collector.found))
         return complete

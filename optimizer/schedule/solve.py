@@ -6,16 +6,16 @@ import numpy as np
 
 from optimizer.blends import Blends
 from optimizer.clock import Effort
-from optimizer.schedule.generation import Generation, Tally, tally
+from optimizer.schedule.generation import PROVEN_SHORT, Generation
 from optimizer.schedule.horizon import Horizon, Slot, Variant
 from optimizer.schedule.master import Aim, Choice
 from optimizer.schedule.myopic import one_at_a_time
 from optimizer.schedule.pool import Pool
+from optimizer.schedule.tally import Tally, tally
 from optimizer.solve import Status, solve
 
 SHORTAGE = Aim(weight=0.0, penalty=1.0)
 PENALTY = 1000.0  # for a tonne short, in prices of the dearest coal
-PROVEN_SHORT = 1e-4  # tonnes
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,7 @@ class Outcome:
     myopic_stuck: Slot | None = None
 
 
-def _least_shortage(
-    horizon: Horizon, pools: dict[Variant, Pool], seeds: list[Choice], effort: Effort
-) -> Generation:
+def _least_shortage(horizon: Horizon, pools: dict[Variant, Pool], seeds: list[Choice], effort: Effort) -> Generation:
     run = Generation(horizon, pools, SHORTAGE, effort)
     run.converge(effort.part(0.6))
     run.integerise(seeds)
@@ -47,7 +45,7 @@ def _least_shortage(
 
 
 def _failure(horizon: Horizon, pools: dict[Variant, Pool], whole: Generation, effort: Effort) -> Outcome:
-    """Bisect for the first period by which a shortage is certain."""
+    """Bisect for the first period up to which no schedule is found."""
     short = whole.best.short if whole.best else {}
     periods, faults = sorted({slot.period for slot in horizon.slots}), list(short)
     fine, failing = -1, len(periods)
@@ -91,9 +89,7 @@ def solve_schedule(horizon: Horizon, effort: Effort) -> Outcome:
     stretches = [chosen]
     if horizon.change_cost or horizon.max_changes is not None:  # blends that can run for long
         lengths = sorted({-(-periods // parts) for parts in (1, 2, 3, (horizon.max_changes or 0) + 1)} - {1})
-        stretches += [
-            one_at_a_time(horizon, pools, length, effort.part(0.1).quiet())[0] for length in lengths
-        ]
+        stretches += [one_at_a_time(horizon, pools, length, effort.part(0.1).quiet())[0] for length in lengths]
     seeds = [[own[slot] for slot in slots] for own in stretches if len(own) == len(slots)]
     myopic = tally(horizon, pools, seeds[0]) if len(chosen) == len(slots) else None
 
@@ -111,14 +107,7 @@ def solve_schedule(horizon: Horizon, effort: Effort) -> Outcome:
         run.best = least.best
         run.integerise(seeds)
     assert run.best
-    blends = [
-        pools[slot.variant].blends[blend] for slot, blend in zip(horizon.slots, run.best.choice, strict=True)
-    ]
+    blends = [pools[slot.variant].blends[blend] for slot, blend in zip(horizon.slots, run.best.choice, strict=True)]
     return Outcome(
-        "optimal" if run.exact else "feasible",
-        run.best,
-        blends,
-        run.final_bound,
-        myopic=myopic,
-        myopic_stuck=stuck,
+        "optimal" if run.exact else "feasible", run.best, blends, run.final_bound, myopic=myopic, myopic_stuck=stuck
     )

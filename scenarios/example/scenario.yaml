@@ -31,9 +31,24 @@ cases:
     adjust: {all: {extra_moisture: 2.5}}
   biomass: # at least 5 % of the heat from wood pellets
     add:
-      Pellets: {group: biomass, price: 150, gcv: 4450, moisture: 7, ash: 0.8, volatile_matter: 77,
-        fixed_carbon: 15.2, sulfur: 0.03, carbon: 47, ignition_point: 290, sio2: 28, al2o3: 5, fe2o3: 3,
-        cao: 33, mgo: 7, na2o: 1.5, k2o: 13, tio2: 0.4, so3: 3}
+      Pellets:
+        group: biomass
+        price: 150
+        gcv: 4450
+        moisture: 7
+        ash: 0.8
+        volatile_matter: 77
+        sulfur: 0.03
+        ignition_point: 290
+        sio2: 28
+        al2o3: 5
+        fe2o3: 3
+        cao: 33
+        mgo: 7
+        na2o: 1.5
+        k2o: 13
+        tio2: 0.4
+        so3: 3
     blend: {groups: {biomass: {min_share: 5, by: energy}}}
   spot-cargo:
     add: {Spot: {like: Hunter, price: 92}}

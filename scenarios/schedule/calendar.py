@@ -26,9 +26,12 @@ _MAY_VARY = ("heat", "limits", "blend", "models", "confidence", "costs", "adjust
 def day_of(value: Any) -> dt.date:
     if isinstance(value, str) and value.strip().lower() == "today":
         return dt.date.today()
-    day = read_times([value], lambda _: "the date")[0]
+    try:
+        day = read_times([value], str)[0]
+    except InputError:
+        day = np.datetime64("NaT")
     if np.isnat(day):
-        raise InputError("needs a date, such as 2027-01-31.")
+        raise InputError(f"'{value}' is not a date, or is ambiguous in day and month. Write it like 2027-01-31.")
     return day.astype("M8[D]").item()
 
 
@@ -118,15 +121,10 @@ def _tabled_heat(document: Document, scenario: Scenario, calendar: Calendar) -> 
                 else None
             )
             if heat < 0 or (shift is not None and shift not in range(1, calendar.shifts + 1)):
-                raise InputError(
-                    f"the heat must not be negative, and a shift must be from 1 to {calendar.shifts}."
-                )
+                raise InputError(f"the heat must not be negative, and a shift must be from 1 to {calendar.shifts}.")
             shifts = range(calendar.shifts) if shift is None else [int(shift) - 1]
             for own in shifts:
-                key = (
-                    calendar.day(day) * calendar.shifts + own,
-                    _boiler(boilers[row], spec) if spec.boilers else "",
-                )
+                key = (calendar.day(day) * calendar.shifts + own, _boiler(boilers[row], spec) if spec.boilers else "")
                 if key in heats:
                     raise InputError("this period is listed twice. Keep one row.")
                 heats[key] = heat / len(shifts)
@@ -145,10 +143,7 @@ def burns_of(document: Document, case: str | None, scenario: Scenario, calendar:
     for number, entry in enumerate(spec.periods):
         with problems.catching(document.where(("schedule", "periods", number), case)):
             entries.append(
-                (
-                    _applies(entry, spec, calendar),
-                    {key: value for key, value in entry.items() if key not in _SELECTORS},
-                )
+                (_applies(entry, spec, calendar), {key: value for key, value in entry.items() if key not in _SELECTORS})
             )
     for name, layer in spec.boilers.items():
         with problems.catching(document.where(("schedule", "boilers", name), case)):
@@ -166,12 +161,8 @@ def burns_of(document: Document, case: str | None, scenario: Scenario, calendar:
                 full, _ = validated(merged(document.layered(case), layer), document.where, problems)
                 problems.raise_any()
                 # Stock is the master's business, so each period's own problem knows nothing of it.
-                point = combined(
-                    layer, {"heat": None} | ({"limits": {COVER: None}} if COVER in full.limits else {})
-                )
-                rules = json.dumps(
-                    {name: value for name, value in point.items() if name != "heat"}, default=id
-                )
+                point = combined(layer, {"heat": None} | ({"limits": {COVER: None}} if COVER in full.limits else {}))
+                rules = json.dumps({name: value for name, value in point.items() if name != "heat"}, default=id)
                 setups[rules] = setups.get(rules) or build(document, case, point, keep_empty=True)
                 known[key] = full, setups[rules]
             full, setup = known[key]

@@ -28,18 +28,10 @@ def _gas(catalog: Catalog, name: str) -> Goal:
         goal = Goal(Quantity(name, "t/GJ", co2_per_tonne(yard).over(catalog.heating)))
     else:
         own = catalog[name]
-        factor = stack.convert(1.0, own.unit, "t/GJ", name) / (
-            NET_OVER_GROSS if catalog.calorific == "ncv" else 1.0
-        )
+        factor = stack.convert(1.0, own.unit, "t/GJ", name) / (NET_OVER_GROSS if catalog.calorific == "ncv" else 1.0)
         shift = factor * own.up.shift
-        balance = Quantity(
-            name, "t/GJ", stack.so2_formed(yard).times(1 - stack.removal).over(catalog.heating)
-        )
-        goal = Goal(
-            own if own.model else balance,
-            1.0,
-            Guard(factor * own.up.gain if own.model else 1.0, shift, shift),
-        )
+        balance = Quantity(name, "t/GJ", stack.so2_formed(yard).times(1 - stack.removal).over(catalog.heating))
+        goal = Goal(own if own.model else balance, 1.0, Guard(factor * own.up.gain if own.model else 1.0, shift, shift))
     if problems := catalog.lacking(goal.quantity):
         raise InputError(*problems)
     return goal
@@ -91,8 +83,7 @@ def horizon_of(spec: ScheduleSpec, burns: list[Burn], supply: Supply, where: Cal
     problems.raise_any()
     boilers = list(spec.boilers or [""])
     slots = tuple(
-        Slot(b.period, boilers.index(b.boiler), variants[b.setup], b.heat, fixed.get(at))
-        for at, b in enumerate(burns)
+        Slot(b.period, boilers.index(b.boiler), variants[b.setup], b.heat, fixed.get(at)) for at, b in enumerate(burns)
     )
     # What is left of an expiring pile is written off, so its whole price is paid whether it burns or not.
     lost = supply.expiring & (supply.last >= 0) & np.isfinite(supply.supplied[0])

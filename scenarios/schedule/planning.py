@@ -19,7 +19,7 @@ from scenarios.schedule.calendar import Burn, Calendar, burns_of, day_of
 from scenarios.schedule.horizons import horizon_of
 from scenarios.schedule.results import Day, Failure, Period, Schedule
 from scenarios.schedule.supply import Supply, supply_of
-from scenarios.setup import build, scenario_of
+from scenarios.setup import Setup, build, scenario_of
 
 
 def _mend(fault: str, amount: float) -> str:
@@ -29,19 +29,16 @@ def _mend(fault: str, amount: float) -> str:
 
 
 def _explain(
-    result: Schedule,
-    outcome: Outcome,
-    horizon: Horizon,
-    burns: list[Burn],
-    calendar: Calendar,
-    effort: Effort,
+    result: Schedule, outcome: Outcome, horizon: Horizon, burns: list[Burn], calendar: Calendar, effort: Effort
 ) -> None:
     if outcome.stuck:
         burn = burns[horizon.slots.index(outcome.stuck)]
         label, faults = f"{calendar.label(burn.period)} {burn.boiler}".strip(), list[str]()
         if outcome.stuck.fixed is not None:
             faults = Evaluations(burn.setup, outcome.stuck.fixed)[0].broken
-            result.reason = f"The blend committed for {label} breaks {listing(faults)}. Release it (--hold 0), or ease the limit."
+            result.reason = (
+                f"The blend committed for {label} breaks {listing(faults)}. Release it (--hold 0), or ease the limit."
+            )
         elif outcome.status == "infeasible":
             found = explain_infeasible(burn.setup, effort)
             faults, result.reason = (
@@ -54,9 +51,8 @@ def _explain(
         return
     mend = " and ".join(_mend(fault, amount) for fault, amount in outcome.short.items())
     if outcome.status == "unknown":
-        result.reason = (
-            "No schedule was found, and none was proven impossible."
-            + f" The nearest needs {mend}." * bool(mend)
+        result.reason = "No schedule was found, and none was proven impossible." + f" The nearest needs {mend}." * bool(
+            mend
         )
         return
     first = None if outcome.first_failure is None else calendar.label(outcome.first_failure)
@@ -69,14 +65,10 @@ def _explain(
         if first
         else "Every period can be fuelled, but the end of the horizon fails"
     )
-    result.reason = (
-        f"{when}, on the {listing(faults)}." + f" The whole schedule would fit with {mend}." * bool(mend)
-    )
+    result.reason = f"{when}, on the {listing(faults)}." + f" The whole schedule would fit with {mend}." * bool(mend)
 
 
-def _describe(
-    result: Schedule, outcome: Outcome, horizon: Horizon, burns: list[Burn], supply: Supply
-) -> None:
+def _describe(result: Schedule, outcome: Outcome, horizon: Horizon, burns: list[Burn], supply: Supply) -> None:
     assert outcome.best
     best, calendar, names = outcome.best, supply.calendar, supply.yard.names
     burnt = best.use[:, : len(names)]
@@ -89,9 +81,7 @@ def _describe(
             scored[key] = Evaluations(burn.setup, blend)
             shared = scored[key].fields(0)
             result.units |= shared["units"]
-            result.models |= {
-                f"{name} {burn.boiler}".strip(): note for name, note in shared["models"].items()
-            }
+            result.models |= {f"{name} {burn.boiler}".strip(): note for name, note in shared["models"].items()}
         result.periods.append(
             Period(
                 **scored[key].fields(0, context=False, heat=burn.heat),
@@ -100,9 +90,7 @@ def _describe(
                 shift=burn.period % calendar.shifts + 1 if calendar.shifts > 1 else None,
                 boiler=burn.boiler or None,
                 committed=slot.fixed is not None,
-                days_of_cover=float(
-                    cover[burn.period, slot.variant.sites[blend.ids[blend.shares > 0]]].min()
-                ),
+                days_of_cover=float(cover[burn.period, slot.variant.sites[blend.ids[blend.shares > 0]]].min()),
             )
         )
     piles = np.isfinite(supply.supplied[0])
@@ -129,20 +117,21 @@ def _describe(
     result.gap = (best.cost - outcome.bound) / abs(best.cost or 1.0) if math.isfinite(outcome.bound) else None
     myopic, most = outcome.myopic, horizon.max_changes
     if outcome.myopic_stuck:
-        result.day_by_day = f"Planning one day at a time would run out of usable coal on {calendar.label(outcome.myopic_stuck.period)}."
+        result.day_by_day = (
+            f"Planning one day at a time would run out of usable coal on {calendar.label(outcome.myopic_stuck.period)}."
+        )
     elif myopic is None:
         result.day_by_day = "There was no time to compare with planning one day at a time."
     elif myopic.short or (most is not None and myopic.changes > most):
-        result.day_by_day = (
-            f"Planning one day at a time would break the {listing(myopic.short) or 'cap on changes'}."
-        )
+        result.day_by_day = f"Planning one day at a time would break the {listing(myopic.short) or 'cap on changes'}."
     else:
         result.saving = max(myopic.cost - best.cost, 0.0)
-        result.day_by_day = f"Planning one day at a time would cost {result.saving:,.0f} more ({100 * result.saving / abs(best.cost or 1):.2f} %)."
+        share = result.saving / abs(best.cost or 1)
+        result.day_by_day = f"Planning one day at a time would cost {result.saving:,.0f} more ({share:.2%})."
 
 
-def make_schedule(document: Document, case: str | None, effort: Effort) -> tuple[Schedule, Yard]:
-    """The schedule, and the yard that it started from."""
+def prepare(document: Document, case: str | None) -> tuple[Setup, list[Burn], Supply, Horizon]:
+    """Read and check all of a schedule's inputs."""
     scenario, where, problems = scenario_of(document, case), partial(document.where, case=case), Problems()
     spec = scenario.schedule
     if spec is None:
@@ -155,7 +144,12 @@ def make_schedule(document: Document, case: str | None, effort: Effort) -> tuple
     burns = burns_of(document, case, scenario, calendar)
     base = build(document, case, {"heat": None, "limits": dict.fromkeys(scenario.limits)}, only=())
     supply = supply_of(document, spec, base.whole, calendar, burns, where)
-    horizon = horizon_of(spec, burns, supply, where)
+    return base, burns, supply, horizon_of(spec, burns, supply, where)
+
+
+def make_schedule(document: Document, case: str | None, effort: Effort) -> tuple[Schedule, Yard]:
+    """The schedule, and the yard that it started from."""
+    base, burns, supply, horizon = prepare(document, case)
     load_kernels(effort)
     began, effort = time.perf_counter(), effort.started()
     outcome = solve_schedule(horizon, effort)
@@ -168,6 +162,6 @@ def make_schedule(document: Document, case: str | None, effort: Effort) -> tuple
     if outcome.best:
         _describe(result, outcome, horizon, burns, supply)
     else:
-        _explain(result, outcome, horizon, burns, calendar, effort)
+        _explain(result, outcome, horizon, burns, supply.calendar, effort)
     result.seconds = {"total": time.perf_counter() - began}
     return result, base.whole

@@ -73,7 +73,5 @@ class Schedule(Result):
     warnings: list[str] = field(default_factory=list)
 
     def __repr__(self) -> str:
-        detail = (
-            f"{len(self.periods)} periods, total cost {self.total_cost:,.0f}" if self.periods else self.reason
-        )
+        detail = f"{len(self.periods)} periods, total cost {self.total_cost:,.0f}" if self.periods else self.reason
         return f"Schedule({self.status}: {detail})"

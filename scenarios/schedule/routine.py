@@ -38,9 +38,7 @@ def morning_settings(spec: ScheduleSpec, last: Schedule | None, from_today: bool
         for period in (last.periods if last else ())
         if 0 <= (dt.date.fromisoformat(period.date) - start).days < spec.hold
     ]
-    committed = (
-        {"schedule.committed": [*held, *(entry.model_dump() for entry in spec.committed)]} if held else {}
-    )
+    committed = {"schedule.committed": [*held, *(entry.model_dump() for entry in spec.committed)]} if held else {}
     return {"schedule.start": start, **committed}
 
 

@@ -44,14 +44,12 @@ class Supply:
         """Piles whose use-by date falls before the end of the horizon, or on it."""
         return self.last < len(self.calendar)
 
-    def add(
-        self, until: int, what: Floats, cap: float, fault: str, since: int = 0, closing: bool = False
-    ) -> None:
+    def add(self, until: int, what: Floats, cap: float, fault: str, since: int = 0, closing: bool = False) -> None:
         periods = np.arange(len(self.calendar))
         if np.isfinite(cap):
             self.rows.append(
                 Row(
-                    1.0 * ((since <= periods) & (periods <= until)),
+                    ((since <= periods) & (periods <= until)).astype(float),
                     np.pad(what, (0, len(self.yard) + len(self.gases) - len(what))),
                     cap,
                     fault,
@@ -110,13 +108,11 @@ def _floors(
     return piles, total
 
 
-def _stock_rows(
-    supply: Supply, burns: list[Burn], total_reserve: float, closing: Floats, total_closing: float
-) -> None:
+def _stock_rows(supply: Supply, burns: list[Burn], total_reserve: float, closing: Floats, total_closing: float) -> None:
     """Stock only falls between deliveries, so it is checked just before each one and at the end."""
     supplied, end, names = supply.supplied, len(supply.calendar) - 1, supply.yard.names
     piles = np.isfinite(supplied[0])
-    for coal in np.flatnonzero(piles):
+    for coal in np.flatnonzero(piles).tolist():
         fault = f"stock of {names[coal]}"
         for period in [*np.flatnonzero(np.diff(supplied[:, coal])), end]:
             supply.add(period, supply.only(coal), supplied[period, coal] - supply.reserve[coal], fault)
@@ -127,14 +123,12 @@ def _stock_rows(
         }.items():
             supply.add(period, supply.only(coal), supplied[period, coal], fault)
             supply.rows[-1].when[period] = cover * supply.calendar.shifts
-    for coal in np.flatnonzero(supply.last < end):
+    for coal in np.flatnonzero(supply.last < end).tolist():
         supply.add(end, supply.only(coal), 0.0, f"use-by date of {names[coal]}", since=supply.last[coal] + 1)
     arrivals = np.flatnonzero(np.diff(supplied[:, piles].sum(axis=1)))
     for period in sorted({*arrivals, end}) if total_reserve else ():
         usable = piles & (period <= supply.last)
-        supply.add(
-            period, 1.0 * usable, supplied[period, usable].sum() - total_reserve, "reserve of the whole yard"
-        )
+        supply.add(period, 1.0 * usable, supplied[period, usable].sum() - total_reserve, "reserve of the whole yard")
     if total_closing:
         usable = piles & ~supply.expiring
         supply.add(
@@ -160,14 +154,10 @@ def supply_of(
     if "stock" in yard.sheet.values or spec.deliveries or spec.reserve or spec.closing:
         problems += yard.only(np.isin(yard.names, list(burnable))).lacking(["stock"])
     supplied = np.tile(np.where(np.isnan(opening), 0.0, opening), (len(calendar), 1))
-    supply = Supply(
-        yard, calendar, list(spec.caps), supplied, np.zeros(len(yard)), np.full(len(yard), len(calendar))
-    )
+    supply = Supply(yard, calendar, list(spec.caps), supplied, np.zeros(len(yard)), np.full(len(yard), len(calendar)))
     for name, date in spec.use_by.items():
         with problems.catching(where(("schedule", "use_by", name))):
-            supply.last[yard.index(name)] = (
-                max(calendar.day(day_of(date) + dt.timedelta(1)) * calendar.shifts, 0) - 1
-            )
+            supply.last[yard.index(name)] = max(calendar.day(day_of(date) + dt.timedelta(1)) * calendar.shifts, 0) - 1
     with problems.catching():
         _deliveries(document, spec, supply, where, problems)
     supply.reserve, total_reserve = _floors(supply, "reserve", spec.reserve, where, problems)
@@ -176,13 +166,7 @@ def supply_of(
         with problems.catching(where(("schedule", "contracts", name))):
             coal = yard.index(name)
             if contract.min is not None:
-                supply.add(
-                    end,
-                    -supply.only(coal),
-                    -tonnes(contract.min),
-                    f"contract minimum of {name}",
-                    closing=True,
-                )
+                supply.add(end, -supply.only(coal), -tonnes(contract.min), f"contract minimum of {name}", closing=True)
             if contract.max is not None:
                 supply.add(end, supply.only(coal), tonnes(contract.max), f"contract maximum of {name}")
     for number, (gas, cap) in enumerate(spec.caps.items()):
@@ -192,11 +176,7 @@ def supply_of(
                 supply.add(end, what, tonnes(cap.total), f"site cap on {gas}")
             for first in range(0, end + 1, calendar.shifts) if cap.per_day is not None else ():
                 supply.add(
-                    first + calendar.shifts - 1,
-                    what,
-                    tonnes(cap.per_day),
-                    f"daily site cap on {gas}",
-                    since=first,
+                    first + calendar.shifts - 1, what, tonnes(cap.per_day), f"daily site cap on {gas}", since=first
                 )
     problems.raise_any()
     return supply

@@ -20,6 +20,7 @@ from surrogates.kernels.lanes import LANES
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any  # one element of a structured array, which Numba passes by reference
 
+plain_int = cast(Callable[[int], int], np.int64)  # or Numba compiles the callee anew for each constant
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 

@@ -50,9 +50,7 @@ def _vectors(context: Any, builder: Any, signature: Any, values: Any) -> list[An
 
 
 def _lanewise(emit: Emit) -> Emit:
-    return lambda context, builder, signature, values: emit(
-        builder, *_vectors(context, builder, signature, values)
-    )
+    return lambda context, builder, signature, values: emit(builder, *_vectors(context, builder, signature, values))
 
 
 def _call(name: str) -> Emit:
@@ -199,9 +197,7 @@ def by_lowest_bit(typing: Any, table: Any, start: Any, words: Any) -> Any:
         for lane in range(LANES):
             word = builder.extract_element(values[2], ir.IntType(32)(lane))
             place = builder.add(builder.cttz(word, cgutils.false_bit), word.type(64 * lane))
-            found = builder.insert_element(
-                found, builder.load(builder.gep(first, [place])), ir.IntType(32)(lane)
-            )
+            found = builder.insert_element(found, builder.load(builder.gep(first, [place])), ir.IntType(32)(lane))
         empty = builder.icmp_unsigned("==", values[2], ir.Constant(values[2].type, None))
         return builder.select(empty, ir.Constant(_VECTOR, None), found)
 

@@ -1,10 +1,8 @@
 """Entry points that run or bound a model of either kind."""
 
-import numpy as np
-
 from fuels.ratio import Floats
 from surrogates.kernels.bank import HIGH, LOW, SLACK, TREES, Bank, Scratch
-from surrogates.kernels.jit import Record, inner, kernel
+from surrogates.kernels.jit import Record, inner, kernel, plain_int
 from surrogates.kernels.networks import network_form, network_values
 from surrogates.kernels.trees import tree_range, tree_value
 
@@ -47,7 +45,7 @@ def enclose_boxes(
     bank: Bank, scratch: Scratch, centres: Floats, axes: Floats, radii: Floats, one: Floats, forms: Floats
 ) -> None:
     """See `Network.enclose`. `one` is a 1 by 1 array that holds one: the single corner."""
-    model, free, single = bank.models[0], len(axes), np.int64(1)
+    model, free, single = bank.models[0], len(axes), plain_int(1)
     for box in range(len(centres)):
         for feature in range(model.inputs):
             scratch.rows[0, 0, feature], scratch.notes[SLACK, feature] = centres[box, feature], 0.0

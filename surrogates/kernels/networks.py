@@ -9,16 +9,14 @@ import numpy as np
 
 from fuels.ratio import Floats
 from surrogates.kernels.bank import AWAKE, BLOCK, LIVE, NOISY, SLACK, Bank, Scratch
-from surrogates.kernels.jit import Record, inner
+from surrogates.kernels.jit import Record, inner, plain_int
 from surrogates.kernels.lanes import LANES, fma, least, load, magnitude, most, splat, store
 
 ROWS_AT_ONCE = 4
 
 
 @inner
-def _multiply(
-    reals: Floats, weights: int, width: int, scratch: Scratch, side: int, rows: int, live: int
-) -> None:
+def _multiply(reals: Floats, weights: int, width: int, scratch: Scratch, side: int, rows: int, live: int) -> None:
     """`scratch.rows[1 - side] = scratch.rows[side] @ W`, over the live inputs only."""
     matrix = scratch.rows
     for row in range(0, rows, ROWS_AT_ONCE):
@@ -60,12 +58,12 @@ def _wake(scratch: Scratch, inputs: int) -> None:
 @inner
 def network_values(bank: Bank, model: Record, scratch: Scratch, rows: int) -> int:
     """Run the points in `scratch.rows[0]`. Their values end in column 0 of the side returned."""
-    matrix, side = scratch.rows, np.int64(0)
+    matrix, side = scratch.rows, plain_int(0)
     for layer in range(model.part_count):
         part = bank.parts[model.parts + layer]
         if layer == 0:
             _wake(scratch, part.size)
-        live = _list_positive(scratch, np.int64(AWAKE), np.int64(LIVE), part.size)
+        live = _list_positive(scratch, plain_int(AWAKE), plain_int(LIVE), part.size)
         _multiply(bank.reals, model.reals + part.first, part.width, scratch, side, rows, live)
         side = 1 - side
         floor = 0.0 if layer + 1 < model.part_count else -np.inf
@@ -99,9 +97,7 @@ def _relax(
         slope = above / (above + below + 1e-300)
         slack = slope * below * 0.5
         for row in range(size):
-            store(
-                matrix, (side, row, column), fma(load(matrix, (side, row, column)), slope, slack * unit[row])
-            )
+            store(matrix, (side, row, column), fma(load(matrix, (side, row, column)), slope, slack * unit[row]))
         for row in range(size, rows):
             store(matrix, (side, row, column), load(matrix, (side, row, column)) * slope)
         store(scratch.notes, (AWAKE, column), slope)
@@ -125,14 +121,14 @@ def network_form(
     `u` is `size` variables in the corners' hull, where `unit · u = 1`, then `free` variables in [-1, 1].
     On entry, input j is within `scratch.notes[SLACK, j]` of `scratch.rows[0, : size + free, j] · u`.
     """
-    matrix, reals, side, rows = scratch.rows, bank.reals, np.int64(0), size + free
+    matrix, reals, side, rows = scratch.rows, bank.reals, plain_int(0), size + free
     for layer in range(model.part_count):
         part = bank.parts[model.parts + layer]
         weights = model.reals + part.first
         if layer == 0:
             _wake(scratch, part.size)
-        live = _list_positive(scratch, np.int64(AWAKE), np.int64(LIVE), part.size)
-        noisy = _list_positive(scratch, np.int64(SLACK), np.int64(NOISY), part.size)
+        live = _list_positive(scratch, plain_int(AWAKE), plain_int(LIVE), part.size)
+        noisy = _list_positive(scratch, plain_int(SLACK), plain_int(NOISY), part.size)
         _multiply(reals, weights, part.width, scratch, side, rows, live)
         side = 1 - side
         for column in range(0, part.width, LANES):

@@ -38,9 +38,7 @@ def _bin(reals: Floats, first: int, value: float) -> int:
         passed = passed + if_at_most(load(reals, at), rounded, 1.0, 0.0)
     skipped = RUN * int(total(passed))
     run = first + LANES + ends + skipped
-    within = if_at_most(load(reals, run), rounded, 1.0, 0.0) + if_at_most(
-        load(reals, run + LANES), rounded, 1.0, 0.0
-    )
+    within = if_at_most(load(reals, run), rounded, 1.0, 0.0) + if_at_most(load(reals, run + LANES), rounded, 1.0, 0.0)
     return skipped + int(total(within))
 
 

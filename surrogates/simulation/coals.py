@@ -27,15 +27,9 @@ def invented_coals(count: int, random: np.random.Generator) -> dict[str, Floats]
     oxygen = about(20 - 14 * rank, 0.8) * organic
     carbon = 100 * organic - hydrogen - nitrogen - oxygen - sulfur
     gcv = 80.8 * carbon + 344 * (hydrogen - oxygen / 8) + 22.4 * sulfur  # Dulong's formula
-    minerals = np.column_stack(
-        [np.ones(count), 1.1 * sulfur / ash, 0.03 + 1.3 * (1 - rank) ** 2, np.full(count, 0.25)]
-    )
+    minerals = np.column_stack([np.ones(count), 1.1 * sulfur / ash, 0.03 + 1.3 * (1 - rank) ** 2, np.full(count, 0.25)])
     minerals *= np.exp(0.5 * random.standard_normal(minerals.shape))
-    oxides = (
-        minerals
-        @ [_CLAY, _PYRITE, _LIME, _QUARTZ]
-        * np.exp(0.12 * random.standard_normal((count, len(_OXIDES))))
-    )
+    oxides = minerals @ [_CLAY, _PYRITE, _LIME, _QUARTZ] * np.exp(0.12 * random.standard_normal((count, len(_OXIDES))))
     per_gj = about(3.1 + 1.3 * rank - 0.4 * np.log(sulfur / 0.5) - 0.02 * ash, 0.15)
     return {
         "price": per_gj * gcv * 4.1868e-3,

@@ -17,8 +17,7 @@ def blended(coals: Blended, shares: Floats) -> dict[str, Floats]:
     """`shares[blend, coal]` are fractions."""
     ash = shares * coals["ash"]
     return {
-        name: ash @ values / ash.sum(axis=1) if name in OXIDES else shares @ values
-        for name, values in coals.items()
+        name: ash @ values / ash.sum(axis=1) if name in OXIDES else shares @ values for name, values in coals.items()
     }
 
 
@@ -30,9 +29,7 @@ def _gas(blend: Blended) -> Floats:
 def true_sox(blend: Blended) -> Floats:
     """ppm. Lime in the ash holds some sulfur back, and less so in a hot flame."""
     calcium_to_sulfur = (blend["cao"] * blend["ash"] / 100 / 56.1) / (blend["sulfur"] / 32.1)
-    retained = 0.03 + 0.30 * (1 - np.exp(-0.7 * calcium_to_sulfur)) * np.exp(
-        -(blend["ignition_point"] - 360) / 150
-    )
+    retained = 0.03 + 0.30 * (1 - np.exp(-0.7 * calcium_to_sulfur)) * np.exp(-(blend["ignition_point"] - 360) / 150)
     return SO2_PER_SULFUR * 1e4 * blend["sulfur"] * (1 - retained) / _gas(blend) / MG_PER_PPM["sox"]
 
 
@@ -50,10 +47,4 @@ def true_ht(blend: Blended) -> Floats:
     """°C. Alumina raises it, fluxes lower it, and iron with lime opens a eutectic trough."""
     flux = blend["fe2o3"] + blend["cao"] + blend["mgo"] + 2 * blend["na2o"] + blend["k2o"]
     trough = 70 * np.exp(-(((blend["fe2o3"] - 13) / 7) ** 2) - ((blend["cao"] - 9) / 6) ** 2)
-    return (
-        1170
-        + 470 * np.exp(-flux / 17)
-        + 7 * (blend["al2o3"] - 20)
-        + 5 * np.maximum(blend["cao"] - 13, 0)
-        - trough
-    )
+    return 1170 + 470 * np.exp(-flux / 17) + 7 * (blend["al2o3"] - 20) + 5 * np.maximum(blend["cao"] - 13, 0) - trough

@@ -32,9 +32,7 @@ def simulated_shifts(count: int, seed: int, coals: int = 40) -> pd.DataFrame:
     blend = blended(yard, shares[np.cumsum(random.random(count) < 0.7) % count])
     noise = 1 + SHIFT_NOISE * random.standard_normal((2, count))
     times = START + np.arange(count) * SHIFT_MINUTES
-    return pd.DataFrame(
-        {"date": times, **blend, "sox": true_sox(blend) * noise[0], "nox": true_nox(blend) * noise[1]}
-    )
+    return pd.DataFrame({"date": times, **blend, "sox": true_sox(blend) * noise[0], "nox": true_nox(blend) * noise[1]})
 
 
 def simulated_records(
@@ -44,11 +42,7 @@ def simulated_records(
     random = np.random.default_rng(seed)
     past = invented_coals(PAST_CARGOES, random)
     names = [*names, *(f"Cargo {number + 1:02}" for number in range(PAST_CARGOES))]
-    coals = {
-        name: np.round([*yard[name], *past[name]], 0 if name == "gcv" else 2)
-        for name in past
-        if name != "price"
-    }
+    coals = {name: np.round([*yard[name], *past[name]], 0 if name == "gcv" else 2) for name in past if name != "price"}
     shifts, per_shift = 3 * days, SHIFT_MINUTES // minutes
     changed = np.append(True, random.random(shifts - 1) < 0.8)
     changed[-1] = True

@@ -23,13 +23,9 @@ def _gain(data: Dataset, predictor: Predictor, settings: dict, seed: int) -> tup
     """Only trees have a gain, so a network is described by trees fitted to its predictions."""
     trees, points = isinstance(predictor.model, TreeEnsemble), columns(data.values, predictor.needs)
     estimator = XGBRegressor(
-        **(settings if trees else {"n_estimators": 60, "max_depth": 5}),
-        importance_type="total_gain",
-        random_state=seed,
+        **(settings if trees else {"n_estimators": 60, "max_depth": 5}), importance_type="total_gain", random_state=seed
     )
-    gains = estimator.fit(
-        points, data.measured if trees else predictor.predict(data.values)
-    ).feature_importances_
+    gains = estimator.fit(points, data.measured if trees else predictor.predict(data.values)).feature_importances_
     return f"share of gain{'' if trees else ' (of trees fitted to the model)'}", dict(
         zip(predictor.needs, _short(gains), strict=True)
     )
@@ -50,7 +46,7 @@ def _permutation(
 
 
 def _dependence(data: Dataset, predictor: Predictor, name: str) -> Dependence:
-    grid = np.linspace(*np.quantile(data.values[name], [0.02, 0.98]), 20)
+    grid = np.linspace(np.quantile(data.values[name], 0.02), np.quantile(data.values[name], 0.98), 20)
     curves = np.array([predictor.predict(data.values | {name: np.full(len(data), value)}) for value in grid])
     low, high = np.nanpercentile(curves, [10, 90], axis=1)
     unit = COLUMNS[name].unit if name in COLUMNS else ""
@@ -86,10 +82,7 @@ def diagnostics_of(
     gain_name, gain = _gain(data, predictor, settings, seed)
     return Diagnostics(
         typical=dict(zip(names, _short(np.median(columns(data.values, names), axis=0)), strict=True)),
-        importance={
-            gain_name: gain,
-            "permutation (rise in held-out MAE)": _permutation(data, folds, names, random),
-        },
+        importance={gain_name: gain, "permutation (rise in held-out MAE)": _permutation(data, folds, names, random)},
         dependence=[_dependence(sample, predictor, name) for name in names],
         edges=_short(edges),
         agreement=np.histogram2d(held.measured, predicted, (edges, edges))[0].astype(int).tolist(),

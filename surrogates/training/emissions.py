@@ -21,9 +21,7 @@ from surrogates.training.splits import Split, inner_splits
 from surrogates.training.torch_fit import Job, Recipe, fit_networks
 
 IMPORTANCE_CUT = 0.1
-_PAPER = partial(
-    Recipe, steps=3000, learning_rate=0.003, knee=100.0, batch=32, robust_scaler=True
-)  # squared loss
+_PAPER = partial(Recipe, steps=3000, learning_rate=0.003, knee=100.0, batch=32, robust_scaler=True)  # squared loss
 PAPER_NETWORKS = {
     "D1": _PAPER((15, 30, 60, 30, 15, 5), weight_decay=0.01, dropout=0.2),
     "D2": _PAPER((9, 18, 36, 18, 9, 9)),  # with no decay, AdamW is Adam
@@ -57,8 +55,7 @@ def balance_methods(data: Dataset) -> list[Method]:
 
     def times(factor: float) -> Predictor:
         return replace(
-            on_plain_inputs(Network([(np.zeros((1, 1)), np.array([factor]))]), ["sulfur"], data.unit),
-            scale=balance,
+            on_plain_inputs(Network([(np.zeros((1, 1)), np.array([factor]))]), ["sulfur"], data.unit), scale=balance
         )
 
     ratios = data.measured / balance.of(data.values)
@@ -103,10 +100,7 @@ def _averaged(members: Sequence[Network]) -> Network:
     return Network(
         [
             (np.vstack([weight for weight, _ in hidden]), np.concatenate([bias for _, bias in hidden])),
-            (
-                np.hstack([weight for weight, _ in output]) / len(members),
-                np.mean([bias for _, bias in output], axis=0),
-            ),
+            (np.hstack([weight for weight, _ in output]) / len(members), np.mean([bias for _, bias in output], axis=0)),
         ]
     )
 
@@ -117,9 +111,7 @@ def default_method(data: Dataset, keep_inputs: bool, seed: int) -> Method:
     target = data.measured / (balance.of(data.values) if balance else 1.0)
 
     def fit(sets: Sequence[Ints]) -> list[Predictor]:
-        inputs = [
-            list(data.values) if keep_inputs else _useful_inputs(data, target, rows, seed) for rows in sets
-        ]
+        inputs = [list(data.values) if keep_inputs else _useful_inputs(data, target, rows, seed) for rows in sets]
         jobs = [
             Job(columns(data.values, names), train, watch)
             for names, rows in zip(inputs, sets, strict=True)
@@ -129,15 +121,12 @@ def default_method(data: Dataset, keep_inputs: bool, seed: int) -> Method:
         settings["inputs"] = ", ".join(inputs[0])
         return [
             replace(
-                on_plain_inputs(_averaged(members[at * MEMBERS : (at + 1) * MEMBERS]), names, data.unit),
-                scale=balance,
+                on_plain_inputs(_averaged(members[at * MEMBERS : (at + 1) * MEMBERS]), names, data.unit), scale=balance
             )
             for at, names in enumerate(inputs)
         ]
 
-    return Method(
-        "learnt correction to the sulfur balance" if balance else "averaged small networks", fit, settings
-    )
+    return Method("learnt correction to the sulfur balance" if balance else "averaged small networks", fit, settings)
 
 
 def _boosted(trees: int, depth: int, seed: int) -> XGBRegressor:
@@ -147,9 +136,7 @@ def _boosted(trees: int, depth: int, seed: int) -> XGBRegressor:
 
 
 def _forest(trees: int, leaf: int, depth: int, seed: int) -> RandomForestRegressor:
-    return RandomForestRegressor(
-        trees, min_samples_leaf=leaf, min_samples_split=8, max_depth=depth, random_state=seed
-    )
+    return RandomForestRegressor(trees, min_samples_leaf=leaf, min_samples_split=8, max_depth=depth, random_state=seed)
 
 
 def paper_importance(data: Dataset, split: Split, seed: int) -> dict[str, dict[str, float]]:
@@ -160,18 +147,12 @@ def paper_importance(data: Dataset, split: Split, seed: int) -> dict[str, dict[s
         ("random forest", _forest(*PAPER_FORESTS["RF1"], seed)),
     ):
         estimator.fit(table[train], data.measured[train])
-        falls = permutation_importance(
-            estimator, table[held], data.measured[held], random_state=seed
-        ).importances_mean
-        scores[f"selection by {name} (fall in R²)"] = dict(
-            zip(data.values, np.nan_to_num(falls).tolist(), strict=True)
-        )
+        falls = permutation_importance(estimator, table[held], data.measured[held], random_state=seed).importances_mean
+        scores[f"selection by {name} (fall in R²)"] = dict(zip(data.values, np.nan_to_num(falls).tolist(), strict=True))
     return scores
 
 
-def paper_methods(
-    data: Dataset, importance: dict[str, dict[str, float]], keep_inputs: bool, seed: int
-) -> list[Method]:
+def paper_methods(data: Dataset, importance: dict[str, dict[str, float]], keep_inputs: bool, seed: int) -> list[Method]:
     """The first is the paper's choice for the target, and the one that is saved."""
     weight = {name: max(scores[name] for scores in importance.values()) for name in data.values}
     names = [name for name in data.values if keep_inputs or weight[name] > IMPORTANCE_CUT] or [
@@ -182,27 +163,14 @@ def paper_methods(
     def network(label: str) -> Method:
         def fit(sets: Sequence[Ints]) -> list[Predictor]:
             models = fit_networks(
-                [Job(points, rows) for rows in sets],
-                data.measured,
-                data.at_least,
-                PAPER_NETWORKS[label],
-                seed,
+                [Job(points, rows) for rows in sets], data.measured, data.at_least, PAPER_NETWORKS[label], seed
             )
             return [on_plain_inputs(model, names, data.unit) for model in models]
 
         return Method(f"network {label}", fit, {"inputs": ", ".join(names)})
 
     return [
-        *(
-            network(label)
-            for label in sorted(PAPER_NETWORKS, key=lambda label: label != PAPER_CHOICE[data.target])
-        ),
-        *(
-            library_method(label, data, names, partial(_boosted, *own, seed))
-            for label, own in PAPER_XGBOOST.items()
-        ),
-        *(
-            library_method(label, data, names, partial(_forest, *own, seed))
-            for label, own in PAPER_FORESTS.items()
-        ),
+        *(network(label) for label in sorted(PAPER_NETWORKS, key=lambda label: label != PAPER_CHOICE[data.target])),
+        *(library_method(label, data, names, partial(_boosted, *own, seed)) for label, own in PAPER_XGBOOST.items()),
+        *(library_method(label, data, names, partial(_forest, *own, seed)) for label, own in PAPER_FORESTS.items()),
     ]

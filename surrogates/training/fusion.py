@@ -47,17 +47,11 @@ def oxide_inputs(oxides: Sequence[str]) -> list[Formula]:
     def share(name: str, top: Sequence[str], rest: Sequence[str]) -> list[Formula]:
         top, rest = [own for own in top if own in oxides], [own for own in rest if own in oxides]
         return (
-            [Formula(name, "%", dict.fromkeys(top, 100.0), dict.fromkeys([*top, *rest], 1.0))]
-            if top and rest
-            else []
+            [Formula(name, "%", dict.fromkeys(top, 100.0), dict.fromkeys([*top, *rest], 1.0))] if top and rest else []
         )
 
     return [
-        *(
-            formula
-            for name in oxides
-            for formula in share(name, [name], [own for own in oxides if own != name])
-        ),
+        *(formula for name in oxides for formula in share(name, [name], [own for own in oxides if own != name])),
         *share("bases in bases and acids", list(BASIC), list(ACIDIC)),
         *share("al2o3 in sio2 and al2o3", ["al2o3"], ["sio2"]),
         *share("fe2o3 in bases", ["fe2o3"], ["cao", "mgo", "na2o", "k2o"]),
@@ -67,9 +61,7 @@ def oxide_inputs(oxides: Sequence[str]) -> list[Formula]:
 
 def tuned_network(data: Dataset, seed: int) -> Method:
     """Each training set takes the trial that did best within it, so held-out rows choose nothing."""
-    inputs = [
-        formula for formula in oxide_inputs(list(data.values)) if np.isfinite(formula.of(data.values)).all()
-    ]
+    inputs = [formula for formula in oxide_inputs(list(data.values)) if np.isfinite(formula.of(data.values)).all()]
     points = np.column_stack([formula.of(data.values) for formula in inputs])
     ceiling = float(data.measured.max())  # the data says nothing about anything hotter
     settings: Settings = {}
@@ -84,22 +76,14 @@ def tuned_network(data: Dataset, seed: int) -> Method:
         for _ in range(TRIALS):
             trial = study.ask()
             recipes.append(_suggest(trial, len(data)))
-            fitted = zip(
-                networks([Job(points, train) for train, _ in inner], recipes[-1]), inner, strict=True
-            )
+            fitted = zip(networks([Job(points, train) for train, _ in inner], recipes[-1]), inner, strict=True)
             misses = [abs(data[held].errors(net.predict(points[held]))).mean() for net, (_, held) in fitted]
             errors.append(np.reshape(misses, (len(sets), -1)).mean(axis=1))
             study.tell(trial, float(errors[-1].mean()))
         chosen, models = np.argmin(errors, axis=0), dict[int, Network]()
         for number in set(chosen.tolist()):
             own = np.flatnonzero(chosen == number).tolist()
-            models |= dict(
-                zip(
-                    own,
-                    networks([Job(points, sets[at]) for at in own], recipes[number]),
-                    strict=True,
-                )
-            )
+            models |= dict(zip(own, networks([Job(points, sets[at]) for at in own], recipes[number]), strict=True))
         settings.update(study.trials[chosen[0]].params | {"ceiling": ceiling})
         return [Predictor("", data.unit, models[at], inputs) for at in range(len(sets))]
 
@@ -112,9 +96,7 @@ def _suggest(trial: optuna.Trial, rows: int) -> Recipe:
         knee=0.06,
         steps=1500 if rows > 1000 else 800,
         learning_rate=trial.suggest_float("learning_rate", 0.006, 0.015, log=True),
-        weight_decay=trial.suggest_float(
-            "weight_decay", *((0.4, 1.2) if rows > 1000 else (0.6, 4.0)), log=True
-        ),
+        weight_decay=trial.suggest_float("weight_decay", *((0.4, 1.2) if rows > 1000 else (0.6, 4.0)), log=True),
     )
 
 
@@ -129,13 +111,9 @@ def corrected_usgs(data: Dataset) -> Method | None:
     def fit_one(rows: Ints) -> Predictor:
         spread = np.maximum(points[rows].std(axis=0), 0.5)
         ridge = RidgeCV(alphas=np.logspace(0.5, 4, 8)).fit(points[rows] / spread, errors[rows])
-        return Predictor(
-            "", data.unit, network.plus_linear(ridge.coef_ / spread, float(ridge.intercept_)), base.inputs
-        )
+        return Predictor("", data.unit, network.plus_linear(ridge.coef_ / spread, float(ridge.intercept_)), base.inputs)
 
-    return Method(
-        "usgs-ht corrected by these samples", lambda sets: [fit_one(rows) for rows in sets], {}, base
-    )
+    return Method("usgs-ht corrected by these samples", lambda sets: [fit_one(rows) for rows in sets], {}, base)
 
 
 def _grid_winner(estimator: Any, grid: dict[str, Any], data: Dataset, splits: list[Split]) -> Settings:
@@ -154,9 +132,7 @@ def paper_methods(data: Dataset, splits: list[Split], seed: int) -> list[Method]
     best = PAPER_XGBOOST | _grid_winner(trees(**PAPER_XGBOOST), XGBOOST_GRID, data, splits)
     best_svr = _grid_winner(_svr(), SVR_GRID, data, splits)
     return [
-        library_method(
-            "XGBoost, the paper's settings", data, names, partial(trees, **PAPER_XGBOOST), PAPER_XGBOOST
-        ),
+        library_method("XGBoost, the paper's settings", data, names, partial(trees, **PAPER_XGBOOST), PAPER_XGBOOST),
         library_method("XGBoost, grid-searched", data, names, partial(trees, **best), best),
         library_method("SVR, grid-searched", data, names, partial(_svr, **best_svr)),
         library_method("SVR, the paper's settings", data, names, _svr),

@@ -35,10 +35,7 @@ class Method:
 
 def on_plain_inputs(model: Model, names: Sequence[str], unit: str) -> Predictor:
     return Predictor(
-        "",
-        unit,
-        model,
-        [plain_formula(name, COLUMNS[name].unit if name in COLUMNS else "") for name in names],
+        "", unit, model, [plain_formula(name, COLUMNS[name].unit if name in COLUMNS else "") for name in names]
     )
 
 
@@ -48,14 +45,10 @@ def columns(values: Mapping[str, Floats], names: Sequence[str]) -> Floats:
 
 def median_method(data: Dataset) -> Method:
     def constant(level: float) -> Predictor:
-        return on_plain_inputs(
-            BlackBox(lambda points: np.full(len(points), level)), list(data.values), data.unit
-        )
+        return on_plain_inputs(BlackBox(lambda points: np.full(len(points), level)), list(data.values), data.unit)
 
     return Method(
-        "always the median",
-        lambda sets: [constant(float(np.median(data.measured[rows]))) for rows in sets],
-        {},
+        "always the median", lambda sets: [constant(float(np.median(data.measured[rows]))) for rows in sets], {}
     )
 
 

@@ -39,8 +39,7 @@ def region_of(data: Dataset, needs: list[str]) -> list[Extent]:
             name = f"{alike[first].name} {'with' if axis[second] > 0 else 'against'} {alike[second].name}"
             name += " (again)" * sum(formula.name.startswith(name) for formula in formulas)
             top = {
-                own.name: float(weight * own.top[own.name])
-                for own, weight in zip(alike, axis / spread, strict=True)
+                own.name: float(weight * own.top[own.name]) for own, weight in zip(alike, axis / spread, strict=True)
             }
             formulas.append(Formula(name, "", top, total))
     return [_extent(formula, data) for formula in formulas]

@@ -59,24 +59,15 @@ def _losses(errors: Any, at_least: Any, knee: float) -> Any:
     return torch.nn.functional.smooth_l1_loss(errors, torch.zeros_like(errors), beta=knee, reduction="none")
 
 
-def fit_networks(
-    jobs: Sequence[Job], target: Floats, at_least: Flags, recipe: Recipe, seed: int
-) -> list[Network]:
+def fit_networks(jobs: Sequence[Job], target: Floats, at_least: Flags, recipe: Recipe, seed: int) -> list[Network]:
     """The networks take unscaled inputs and give the unscaled target."""
     random, width = np.random.default_rng(seed), max(job.points.shape[1] for job in jobs)
-    scalers = [
-        (_scaler(job.points[job.rows], recipe.robust_scaler), _scaler(target[job.rows], False))
-        for job in jobs
-    ]
-    scaled = [
-        (job.points - centre) / spread for job, ((centre, spread), _) in zip(jobs, scalers, strict=True)
-    ]
+    scalers = [(_scaler(job.points[job.rows], recipe.robust_scaler), _scaler(target[job.rows], False)) for job in jobs]
+    scaled = [(job.points - centre) / spread for job, ((centre, spread), _) in zip(jobs, scalers, strict=True)]
     points = torch.tensor(
         np.array([np.pad(table, ((0, 0), (0, width - table.shape[1]))) for table in scaled], np.float32)
     )
-    wanted = torch.tensor(
-        np.array([(target - centre) / spread for _, (centre, spread) in scalers], np.float32)
-    )
+    wanted = torch.tensor(np.array([(target - centre) / spread for _, (centre, spread) in scalers], np.float32))
     bounded, own = torch.tensor(at_least), torch.arange(len(jobs))[:, None]
     watched = torch.tensor(
         np.array([np.isin(np.arange(len(target)), () if job.watch is None else job.watch) for job in jobs])
@@ -95,14 +86,9 @@ def fit_networks(
             for a, b in pairwise((width, *recipe.hidden, 1))
         ]
         weights, biases = zip(*layers, strict=True)
-        groups = [
-            {"params": weights, "weight_decay": recipe.weight_decay},
-            {"params": biases, "weight_decay": 0.0},
-        ]
+        groups = [{"params": weights, "weight_decay": recipe.weight_decay}, {"params": biases, "weight_decay": 0.0}]
         optimiser = torch.optim.AdamW(groups, fused=True)
-        schedule = torch.optim.lr_scheduler.OneCycleLR(
-            optimiser, recipe.learning_rate, recipe.steps, pct_start=0.1
-        )
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.learning_rate, recipe.steps, pct_start=0.1)
         kept, best = (
             [[part.detach().clone() for part in layer] for layer in layers],
             torch.full((len(jobs),), torch.inf),
@@ -115,9 +101,7 @@ def fit_networks(
             schedule.step()
             if step == recipe.steps or (step % CHECK_EVERY == 0 and watched.any()):
                 with torch.no_grad():
-                    loss = (_losses(_forward(layers, points) - wanted, bounded, recipe.knee) * watched).sum(
-                        dim=1
-                    )
+                    loss = (_losses(_forward(layers, points) - wanted, bounded, recipe.knee) * watched).sum(dim=1)
                     better, best = loss <= best, torch.minimum(loss, best)
                     for old, new in zip(sum(kept, []), sum(map(list, layers), []), strict=True):  # noqa: RUF017
                         old[better] = new[better]
@@ -125,15 +109,12 @@ def fit_networks(
     native, networks = _forward([(w, b) for w, b in kept], points).numpy(), []
     for number, (job, (inputs, (centre, spread))) in enumerate(zip(jobs, scalers, strict=True)):
         arrays = [
-            (weight[number].numpy().T.astype(float), bias[number, 0].numpy().astype(float))
-            for weight, bias in kept
+            (weight[number].numpy().T.astype(float), bias[number, 0].numpy().astype(float)) for weight, bias in kept
         ]
         first = arrays[0][0][:, : job.points.shape[1]] / inputs[1]
         arrays[0] = first, arrays[0][1] - first @ inputs[0]
         arrays[-1] = arrays[-1][0] * spread, arrays[-1][1] * spread + centre
         networks.append(Network(arrays))
-        if not np.allclose(
-            (networks[-1].predict(job.points) - centre) / spread, native[number], rtol=1e-3, atol=1e-3
-        ):
+        if not np.allclose((networks[-1].predict(job.points) - centre) / spread, native[number], rtol=1e-3, atol=1e-3):
             raise RuntimeError("The stored arrays do not reproduce the PyTorch network.")
     return networks

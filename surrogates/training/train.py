@@ -48,9 +48,7 @@ def _methods(
         importance = emissions.paper_importance(data, splits[-1], seed)
         first, *others = emissions.paper_methods(data, importance, keep_inputs, seed)
         return [first], [*others, *emissions.balance_methods(data)], importance
-    balances = emissions.balance_methods(
-        data
-    )  # the bare balance is a ceiling, so only the scaled one competes
+    balances = emissions.balance_methods(data)  # the bare balance is a ceiling, so only the scaled one competes
     return [emissions.default_method(data, keep_inputs, seed), *balances[1:]], balances[:1], {}
 
 
@@ -77,20 +75,13 @@ def train(
         folds = zip(fitted[-1][len(whole) :], held_rows, strict=True)
         predictions.append(np.concatenate([model.predict(data[rows].values) for model, rows in folds]))
 
-    scores = [
-        score(method.name, held, predicted) for method, predicted in zip(methods, predictions, strict=True)
-    ]
+    scores = [score(method.name, held, predicted) for method, predicted in zip(methods, predictions, strict=True)]
     best = min(range(len(candidates)), key=lambda number: scores[number].mae)
     method, predicted, (predictor, *others) = methods[best], predictions[best], fitted[best]
     assert isinstance(predictor.model, Boundable)
     curve = [*zip(others, smaller, strict=False), (others[-1], fold_rows[-1])]
     diagnostics = diagnostics_of(
-        data,
-        predictor,
-        method.settings,
-        list(zip(others[len(smaller) :], held_rows, strict=True)),
-        curve,
-        seed,
+        data, predictor, method.settings, list(zip(others[len(smaller) :], held_rows, strict=True)), curve, seed
     )
     diagnostics.importance |= importance
     margins = margins_from((held, predicted))
@@ -98,7 +89,7 @@ def train(
     card = Card(
         target=data.target,
         unit=data.unit,
-        kind=predictor.model.kind,  # type: ignore[arg-type]
+        kind=predictor.model.kind,
         recipe=recipe,
         description=f"{COLUMNS[data.target].label}: {method.name}, fitted to {source}",
         data=Data(name=data.name, sha256=data.sha256, rows=len(data), simulated=data.simulated),

@@ -1,7 +1,7 @@
 """Rebuilds the shipped models and the example plant's simulated records.
 
-python -m scenarios.rebuild example
-python -m scenarios.rebuild usgs-ht USGS_ASH_FUSION.csv LITERATURE_HT.csv
+python -m coalblend.rebuild example
+python -m coalblend.rebuild usgs-ht USGS_ASH_FUSION.csv LITERATURE_HT.csv
 """
 
 import shutil
@@ -47,10 +47,7 @@ def example() -> None:
     burnt = read_burnt(Source(records / "blend-log.csv"), assays)
     for target, inputs in PAPER_INPUTS.items():
         trained = train(
-            dataset_from_records(stack, burnt, assays, target, inputs, 8.0),
-            "paper",
-            keep_inputs=True,
-            seed=SEED,
+            dataset_from_records(stack, burnt, assays, target, inputs, 8.0), "paper", keep_inputs=True, seed=SEED
         )
         _ship(f"example-{target}", trained.card, trained.model)
 
@@ -68,9 +65,7 @@ def usgs_ht(usgs: Path, literature: Path) -> None:
     # Each paper's rows are judged by margins that were sized without them.
     unseen = np.zeros((2, len(papers)), bool)
     for rest, held in splits_of(papers, count=len(papers))[0]:
-        unseen[:, held] = covered(
-            margins_from(own, (papers[rest], predicted[rest])), papers[held], predicted[held]
-        )
+        unseen[:, held] = covered(margins_from(own, (papers[rest], predicted[rest])), papers[held], predicted[held])
     inside, lignitic = np.array(covered(card.margins, *own)), is_lignitic(trained.held)
     card.coverage = [
         coverage("USGS bituminous ash", *inside[:, ~lignitic]),

@@ -1,0 +1,27 @@
+"""Which models a result rests on, and which of them saw only simulated data."""
+
+from coalblend.views.blocks import SCREEN, Block, Column, Table, Text, label
+from scenarios.results import ModelNote
+
+
+def simulated_lines(models: dict[str, ModelNote]) -> list[Block]:
+    names = [label(name) for name, note in models.items() if note.simulated]
+    return [Text(f"The predictions of {' and '.join(names)} come from simulated data.", "warn")] if names else []
+
+
+def model_notes(models: dict[str, ModelNote]) -> list[Block]:
+    return [*simulated_lines(models), *model_lines(models)]
+
+
+def model_lines(models: dict[str, ModelNote]) -> list[Block]:
+    rows = [
+        [label(name), note.description.removeprefix(f"{label(name)}: "), note.data, note.sha256[:12]]
+        for name, note in models.items()
+    ]
+    table = Table(
+        "Models",
+        [Column(header) for header in ("Predicts", "Model", "Data", "SHA-256")],
+        rows,
+        places=("page", "workbook"),
+    )
+    return [table, *(Text(f"{name} model: {description}.", "note", SCREEN) for name, description, *_ in rows)]
