@@ -93,7 +93,7 @@ def _executor(scheduler: str | None, workers: int) -> Iterator[Executor]:
 
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except ImportError:
-        raise InputError("--scheduler needs Dask. Install coalblend with its `dask` extra.") from None
+        raise InputError('--scheduler needs the `dask` extra. In the checkout, run: pip install ".[dask]"') from None
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler} ({error}). Check the address.") from None
     with client:

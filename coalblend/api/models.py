@@ -122,8 +122,8 @@ def train(
     check_free(Path(out))
     try:
         from surrogates.training.train import train as fit
-    except ModuleNotFoundError as error:
-        raise InputError(f"Training needs {error.name}. Install coalblend with its `train` extra.") from None
+    except ModuleNotFoundError:
+        raise InputError('Training needs the `train` extra. In the checkout, run: pip install ".[train]"') from None
     data = replace(data, simulated=data.simulated or simulated)
     trained = fit(data, recipe, bool(inputs), seed, progress or (lambda message, done: None))
     aside = save_model(Path(out), trained.card, trained.model)

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -82,10 +83,8 @@ def compare(*runs: "str | Path | Mapping[str, Front]", out: str | Path | None = 
 
 def ui(scenario: str | Path | None = None, *, port: int = 8765, browser: bool = True) -> None:
     """Serve the workbench on this computer until Ctrl-C. With no scenario, it shows the example plant."""
-    try:
-        from coalblend.workbench.server import serve
-    except ModuleNotFoundError as error:
-        if error.name != "nicegui":
-            raise
-        raise InputError("The workbench needs NiceGUI. Install coalblend with its `ui` extra.") from None
+    if find_spec("nicegui") is None:
+        raise InputError('The workbench needs the `ui` extra. In the checkout, run: pip install ".[ui]"')
+    from coalblend.workbench.server import serve
+
     serve(None if scenario is None else Path(scenario), port, browser)
