@@ -5,6 +5,7 @@ denominator is linear and exact, so the MILP has the same blends and optimum as 
 """
 
 import json
+import logging
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from benchmarks.peers import Native
 from benchmarks.workload import INPUTS, MAX_COALS, MIN_SHARE, model_files
 
 BITS = 7
+logging.getLogger("pyomo.core").setLevel(logging.ERROR)  # OMLT starts its variables outside their bounds
 
 
 def _trees(bounds: dict[int, tuple[float, float]]) -> tuple[Any, float]:

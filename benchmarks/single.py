@@ -1,5 +1,7 @@
 """One blend: time to proof, the peers, the search alone, and bulk scoring."""
 
+import time
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +12,7 @@ from surrogates.simulation.records import random_shares
 FIRST_SEED = 10  # lower seeds were used while tuning
 PEER_SECONDS, EXACT_SECONDS = 10.0, 120.0
 CLOSE = 1e-3
+SETTLE_SECONDS = 0.5  # the peers' idle threads spin for a while, on our cores
 
 
 def proofs() -> None:
@@ -33,43 +36,55 @@ def proofs() -> None:
     print(f"\n500 coals with a 5 s limit: {early.status}, gap {early.gap:.2%}.")
 
 
-def peers() -> None:
+def _race(coals: int, seed: int) -> dict[str, tuple[float, list[tuple[float, float]], bool]]:
+    """For each solver: seconds taken, (seconds, gap) of each improvement, and whether it gave a proof."""
     from benchmarks import omlt_peer
     from benchmarks.peers import HEURISTICS, Native, enumeration
 
+    case = scenario(coals, seed)
+    time.sleep(SETTLE_SECONDS)
+    plan, ours = timed(coalblend.plan, case)
+    native, optimum = Native(case), np.array([plan.shares.get(name, 0) / 100 for name in case["coals"].coal])
+    assert native.score(optimum[None])[1].max() <= 1e-6, "XGBoost and PyTorch reject the optimum"
+    patient = EXACT_SECONDS if seed == FIRST_SEED and coals <= 30 else PEER_SECONDS
+    runs = {name: (run, PEER_SECONDS) for name, run in HEURISTICS.items()} | {
+        "Vectorised enumeration": (enumeration, patient)
+    }
+    if (coals, seed) == (12, FIRST_SEED):
+        assert omlt_peer.solve(native, EXACT_SECONDS, optimum), "the MILP rejects the optimum"
+        runs["OMLT with HiGHS"] = omlt_peer.solve, EXACT_SECONDS
+    results = {"coalblend": (ours, [(ours, 0.0)], plan.status == "optimal")}
+    for name, (run, seconds) in runs.items():
+        native.restart()
+        proven = bool(run(native, seconds))
+        results[name] = native.elapsed, [(at, cost / plan.cost_per_gj - 1) for at, cost in native.trace()], proven
+        assert all(gap > -1e-9 for _, gap in results[name][1]), f"{name} beat the proven optimum"
+    return results
+
+
+def peers() -> None:
     rows = []
-    for coals, seed in ((12, FIRST_SEED), (30, FIRST_SEED), (30, FIRST_SEED + 1), (60, FIRST_SEED)):
-        case = scenario(coals, seed)
-        plan, ours = timed(coalblend.plan, case)
-        native, optimum = (Native(case), np.array([plan.shares.get(name, 0) / 100 for name in case["coals"].coal]))
-        assert native.score(optimum[None])[1].max() <= 1e-6, "XGBoost and PyTorch reject the optimum"
-        rows.append([f"{coals} coals, yard {seed}", "**coalblend**", 0.0, 0.0, ours, ours, None])
-        runs = [(name, run, PEER_SECONDS) for name, run in HEURISTICS.items()]
-        runs.append(("Vectorised enumeration", enumeration, EXACT_SECONDS if coals <= 30 else PEER_SECONDS))
-        if coals == 12:
-            assert omlt_peer.solve(native, EXACT_SECONDS, optimum), "the MILP rejects the optimum"
-            runs.append(("OMLT with HiGHS", omlt_peer.solve, EXACT_SECONDS))
-        for name, run, seconds in runs:
-            native.restart()
-            proven = run(native, seconds)
-            took, trace = native.elapsed, [(at, cost / plan.cost_per_gj - 1) for at, cost in native.trace()]
-            assert all(gap > -1e-9 for _, gap in trace), f"{name} beat the proven optimum"
+    for coals, yards in ((12, 1), (30, 5), (60, 1)):
+        races = [_race(coals, FIRST_SEED + seed) for seed in range(yards)]
+        for name in races[0]:
             gaps = [
-                min((round(100 * gap, 6) for at, gap in trace if at <= by + 0.5 * (by > 1)), default=None)
-                for by in (1, PEER_SECONDS)
+                np.median([min((gap for at, gap in race[name][1] if at <= by), default=np.inf) for race in races])
+                for by in (1, np.inf)
             ]
-            close = next((at for at, gap in trace if gap <= CLOSE), None)
-            ratio = f"{close / ours:,.1f}" if close else f"over {took / ours:,.0f}"
-            proof = f"{took:.3g} ({took / ours:,.0f} times)" if proven else None
-            rows.append(["", name, *gaps, close or f"over {took:.0f}", proof, ratio])
+            close, proofs = [], []
+            for race in races:
+                (took, trace, proven), ours = race[name], race["coalblend"][0]
+                close.append(next((f"{at / ours:,.3g}" for at, gap in trace if gap <= CLOSE), f">{took / ours:,.0f}"))
+                proofs += [f"{took:.3g} s" + f" ({took / ours:,.0f} times)" * (name != "coalblend")] * proven
+            shown = [round(100 * gap, 6) if np.isfinite(gap) else "no blend" for gap in gaps]
+            rows.append([coals, name, *shown, ", ".join(close), ", ".join(proofs) or None])
     headers = [
-        "Problem",
+        "Coals",
         "Solver",
-        "Gap at 1 s (%)",
-        "Gap at 10 s (%)",
-        "Within 0.1 % (s)",
-        "Proof (s)",
-        "Within 0.1 %, in coalblend's times to proof",
+        "Median gap at 1 s (%)",
+        "At the end (%)",
+        "Time to within 0.1 % on each yard (our proof = 1)",
+        "Proof",
     ]
     print_table("Against peers", headers, rows)
 
@@ -95,6 +110,7 @@ def bulk() -> None:
     for count in (10_000, 100_000, 1_000_000):
         shares = np.resize(distinct, (count, 12))
         frame = pd.DataFrame(shares, columns=list(case["coals"].coal))
+        time.sleep(SETTLE_SECONDS)
         ours = min(timed(lambda frame=frame: coalblend.evaluate(case, blends=frame).to_frame())[1] for _ in range(5))
         theirs = min(timed(native.score, shares)[1] for _ in range(5))
         rows.append([f"{count:,}", ours, theirs, theirs / ours])

@@ -51,14 +51,14 @@ def _chances(models: dict[str, str], seed: int) -> dict[str, tuple[float, bool]]
 
 def margins() -> None:
     rows = []
-    for label, recipe, share in (
-        ("plain conformal", "default", 1.0),
-        ("as shipped", "default", scoring.RISK_SHARE),
-        ("as shipped, paper recipes", "paper", scoring.RISK_SHARE),
+    for label, recipe, shares in (
+        ("default, plain conformal", "default", {"default": 1.0}),
+        ("default", "default", {}),
+        ("paper", "paper", {}),
     ):
         results = []
         for plant in range(PLANTS):
-            with patch.object(scoring, "RISK_SHARE", share):
+            with patch.dict(scoring.RISK_SHARES, shares):
                 models = _trained(plant, label, recipe)
             results += filter(None, (_chances(models, 1000 + plant * YARDS + number) for number in range(YARDS)))
         for name in TRUTHS:
@@ -76,7 +76,7 @@ def margins() -> None:
             )
     print_table(
         f"Chosen blends that meet each limit, at {CONFIDENCE:.0%} confidence",
-        ["Margins", "Limit", "Yards", "Met (%)", "Yards where it binds", "Met there (%)"],
+        ["Recipe", "Limit", "Yards", "Met (%)", "Yards where it binds", "Met there (%)"],
         rows,
     )
 

@@ -59,13 +59,15 @@ def usgs_ht(usgs: Path, literature: Path) -> None:
     predictor = predictor_of(card, trained.model)
     papers = dataset_of(read_sheet(Source(literature)), "ht", predictor.needs, group="Source")
     predicted = predictor.predict(papers.values)
-    card.margins = margins_from(own, (papers, predicted))
+    card.margins = margins_from(card.recipe, own, (papers, predicted))
     card.scores.append(score("this model against the literature's measured HT", papers, predicted))
 
     # Each paper's rows are judged by margins that were sized without them.
     unseen = np.zeros((2, len(papers)), bool)
     for rest, held in splits_of(papers, count=len(papers))[0]:
-        unseen[:, held] = covered(margins_from(own, (papers[rest], predicted[rest])), papers[held], predicted[held])
+        unseen[:, held] = covered(
+            margins_from(card.recipe, own, (papers[rest], predicted[rest])), papers[held], predicted[held]
+        )
     inside, lignitic = np.array(covered(card.margins, *own)), is_lignitic(trained.held)
     card.coverage = [
         coverage("USGS bituminous ash", *inside[:, ~lignitic]),

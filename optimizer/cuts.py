@@ -20,7 +20,7 @@ SAMPLES = 400
 DIRECTIONS = 5
 WORTHWHILE = 0.1  # of the sampled blends that a cut must be able to remove
 ROUNDS, MAX_WIDTH = 22, 1200
-FEWEST_SETS = 500  # for three inputs; each further input needs more to pay for itself
+FEWEST_SETS = 500  # for three inputs; each further input needs a hundred times more to pay for itself
 HULL_STEPS, NEW_WALLS, MAX_WALLS = 10, 8, 300
 PULL = 0.5  # keeps boxes from growing long across the slope
 PADDING = 1e-6  # in standard deviations
@@ -156,9 +156,9 @@ def _cuts(space: _Space, rows: Floats, width: int) -> list[Floats]:
 def network_cuts(limits: tuple[Limit, ...], coals: int, sets: int) -> Floats:
     """[row, coal]. The effort grows with the number of coal sets that the cuts may spare the proof."""
     rows = found = limit_rows(limits, coals, 2.0)
-    width = min(round(7 * sets**0.4), MAX_WIDTH)
+    width = min(round(16 * sets**0.25), MAX_WIDTH)
     for space in sorted(filter(None, map(_space_of, limits)), key=lambda space: space.network.inputs):
-        if sets >= FEWEST_SETS * 6 ** max(space.network.inputs - 3, 0):
+        if sets >= FEWEST_SETS * 100 ** max(space.network.inputs - 3, 0):
             found = np.vstack([found, *_cuts(space, found, width)])
     return found[len(rows) :]
 

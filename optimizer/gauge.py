@@ -1,8 +1,6 @@
 """Measures any quantities on any blends. All stages and reports share this arithmetic."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 
 import numpy as np
@@ -11,17 +9,14 @@ from fuels.ratio import Floats, Ratio
 from optimizer.blends import Blends
 from optimizer.kernels.quantities import COVER, MODELLED, QUANTITY, RATIO, Pack, measure_blends
 from optimizer.problem import Quantity
+from optimizer.threads import cores, together
 from surrogates.kernels.bank import Bank, bank_of, scratch_for
 from surrogates.kernels.jit import aligned, padded
 from surrogates.kernels.lanes import LANES
 from surrogates.kernels.models import BATCH
 from surrogates.models import BlackBox, Boundable
 
-ROWS_FOR_A_THREAD = 4096
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CHUNK_ROWS = 2048
 
 
 @lru_cache(maxsize=8)
@@ -72,19 +67,16 @@ class Gauge:
         pack = self._pack
         ids, shares = np.ascontiguousarray(blends.ids), np.ascontiguousarray(blends.shares)
         values = np.empty((len(pack.quantities), len(ids)))  # NumPy is far quicker along the long axis
-        threads = min(cores(), len(ids) // ROWS_FOR_A_THREAD) if len(ids) > ROWS_FOR_A_THREAD else 1
+        chunks = iter(range(0, len(ids), CHUNK_ROWS))
 
         def run(thread: int) -> None:
-            rows = slice(thread * len(ids) // threads, (thread + 1) * len(ids) // threads)
             scratch = scratch_for(pack.bank) if thread else self._scratch
             ratios = aligned(self._ratios.shape) if thread else self._ratios
-            measure_blends(pack, scratch, ratios, ids[rows], shares[rows], values, rows.start)
+            for first in chunks:
+                rows = slice(first, first + CHUNK_ROWS)
+                measure_blends(pack, scratch, ratios, ids[rows], shares[rows], values, first)
 
-        if threads == 1:
-            run(0)
-        else:
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(run, range(threads)))
+        together(run, min(cores(), len(ids) // CHUNK_ROWS) if len(ids) > CHUNK_ROWS else 1)
         for column, model, first, count in self._black_boxes:
             values[column] += values[first] * model.predict(values[first + 1 : first + count].T)
         return values[: self.count].T

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,13 +10,14 @@ from fuels.ratio import Floats
 from optimizer.archive import Archive
 from optimizer.blends import Blends
 from optimizer.clock import Effort
-from optimizer.gauge import cores, pack_of
+from optimizer.gauge import pack_of
 from optimizer.kernels.branch import FEW, explore
 from optimizer.kernels.front import KEY_WIDTH, rounded
 from optimizer.kernels.quantities import Pack
 from optimizer.kernels.state import CELL, GOAL, MAX_COALS, MAX_DEPTH, MAX_GOALS, MAX_OBJECTIVES, WALK, Best, Desk, Space
 from optimizer.linear import row_of, scaled
 from optimizer.problem import Goal, Problem, Rules
+from optimizer.threads import cores, together
 from surrogates.kernels.bank import scratch_for
 from surrogates.kernels.jit import aligned, in_lanes
 from surrogates.kernels.lanes import LANES
@@ -132,11 +132,13 @@ def prove(archive: Archive, rules: Rules, rows: Floats, penalty: Floats | None, 
     pack, space = _lay_out(problem, rules, ratio.top - level * ratio.bottom + (0 if penalty is None else penalty))
     room = 16 if len(problem.objectives) == 1 else 512
     desks = [_desk(pack, room) for _ in range(effort.threads or cores())]
+    started = list[Desk]()
     best, lock, stop = _snapshot(archive, space, rows, penalty), threading.Lock(), threading.Event()
 
-    def work(desk: Desk) -> None:
+    def work(thread: int) -> None:
         nonlocal best
-        budget = FIRST_BUDGET
+        desk, budget = desks[thread], FIRST_BUDGET
+        started.append(desk)
         try:
             while not desk.walk["done"][0] and effort.left > 0 and not stop.is_set():
                 began = time.perf_counter()
@@ -150,17 +152,13 @@ def prove(archive: Archive, rules: Rules, rows: Floats, penalty: Floats | None, 
                         best = _snapshot(archive, space, rows, penalty)
                     if archive.satisfied:
                         stop.set()
-                if desk is desks[0]:
+                if thread == 0:
                     reached = desk.walk["positions"][0, 0] / max(len(space.order), 1)
                     effort.tell("Proving", min(float(reached), 1.0) ** rules.slots)
         except BaseException:
             stop.set()
             raise
 
-    with ThreadPoolExecutor(max(1, len(desks) - 1)) as pool:
-        others = [pool.submit(work, desk) for desk in desks[1:]]
-        work(desks[0])
-        for other in others:
-            other.result()
-    walks = np.concatenate([desk.walk for desk in desks])
+    together(work, len(desks))
+    walks = np.concatenate([desk.walk for desk in started])
     return Proof(bool(walks["done"].all()), int(walks["sets"].sum()), int(walks["cells"].sum()))

@@ -13,26 +13,44 @@ from optimizer.neighbours import Neighbours
 from optimizer.problem import Goal, Pick, Problem, Quantity
 from optimizer.solve import Solution, solve
 
-WITNESS_SAMPLES = 1500
+ROUNDS, SAMPLES, PARENTS = 4, 400, 2
+
+
+def _barring(evaluator: Evaluator, best: Blends, known: Flags) -> Flags:
+    """Adds the limits for which a short search finds a better blend that breaks nothing else."""
+    problem, random = evaluator.problem, np.random.default_rng(0)
+    value, ratio = evaluator(best).objectives[0, 0], problem.objectives[0].ratio
+    level = value - 1e-8 * abs(value)
+    rows = limit_rows(problem.limits, len(problem.coals), 0.0)
+    samplers = [Neighbours(problem.rules, own, random) for own in (rows, rows[:0])]
+    cut, parents = row_of(ratio, level) if ratio else None, best
+    open_limits = np.array([limit.kind != "region" for limit in problem.limits], bool)
+    for _ in range(ROUNDS):
+        blends = Blends.joined([parents, *(sampler.around(parents, SAMPLES, cut=cut) for sampler in samplers)])
+        scores = evaluator(blends)
+        better = (scores.objectives[:, 0] < level) & ~scores.broken_rules.any(axis=1)
+        better &= np.isfinite(scores.slack).all(axis=1)
+        if not better.any():
+            break
+        misses = -scores.slack[better] * ~scores.met[better] / (scores.slack[better].std(axis=0) + 1e-12)
+        others = misses.sum(axis=1, keepdims=True) - misses  # how far each blend is from breaking only that limit
+        known = known | ((others == 0) & (misses > 0)).any(axis=0)
+        if not (open_limits & ~known).any():
+            break
+        parents = blends[better][np.argsort(others[:, open_limits & ~known], axis=0)[:PARENTS].ravel()]
+    return known
 
 
 def binding_limits(problem: Problem, best: Blends) -> Flags:
-    """Limits that the blend is within a step of, or that alone bar a better blend in a sample around it.
+    """Limits that the blend is within a step of, or that alone bar a better blend.
 
-    This takes a few milliseconds, and may miss a limit that only bars distant blends.
+    This takes a few milliseconds, and may miss a limit that bars only a few distant blends.
     """
     rules, evaluator = problem.rules, Evaluator(problem.with_rules(feeder_proof=False))
-    best = best.tidy().widened(rules.slots)
-    own, ratio = evaluator(best), problem.objectives[0].ratio
-    level = own.objectives[0, 0] - 1e-8 * abs(own.objectives[0, 0])
-    step = 1 / rules.steps if rules.steps else 1e-4
+    best, step = best.tidy().widened(rules.slots), 1 / rules.steps if rules.steps else 1e-4
     nudged = best.nudged(min(step, 0.02) + rules.feeder_proof * (step if rules.steps else CONTINUOUS_STEP))
-    neighbours = Neighbours(rules, limit_rows(problem.limits, len(problem.coals), 0.0), np.random.default_rng(0))
-    sample = neighbours.around(best, WITNESS_SAMPLES, cut=row_of(ratio, level) if ratio else None)
-    scores = evaluator(Blends.joined([nudged, best.nudged(step), sample]))
-    barred = ~scores.met & ((scores.objectives[:, 0] < level) & ~scores.broken_rules.any(axis=1))[:, None]
-    exact = abs(own.slack[0]) <= [1e3 * limit.tolerance for limit in problem.limits]
-    return exact | ~scores.met[: len(nudged)].all(axis=0) | barred[barred.sum(axis=1) == 1].any(axis=0)
+    exact = abs(evaluator(best).slack[0]) <= [1e3 * limit.tolerance for limit in problem.limits]
+    return _barring(evaluator, best, exact | ~evaluator(nudged).met.all(axis=0))
 
 
 def price_drop_to_enter(problem: Problem, level: float, coal: int, effort: Effort) -> Solution:

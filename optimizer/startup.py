@@ -20,7 +20,7 @@ class _Announcer(event.Listener):
         self.effort = effort
 
     def on_start(self, _: object) -> None:
-        self.effort.tell("Compiling the solver (first run only, about 20 s)")
+        self.effort.tell("Compiling the solver (first run only, about 15 s)")
 
     def on_end(self, _: object) -> None:
         pass

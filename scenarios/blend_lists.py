@@ -28,7 +28,7 @@ class BlendList:
 
 def _checked(blends: BlendList, place: Callable[[int], str]) -> BlendList:
     """Percents, or fractions of one."""
-    totals = blends.shares @ np.ones(len(blends.coals))
+    totals = np.einsum("bc->b", blends.shares)  # not through BLAS, whose idle threads would spin on ours
     wrong = ~((abs(totals / 100 - 1) <= SUM_TOLERANCE) | (abs(totals - 1) <= SUM_TOLERANCE))
     problems = [
         f"{place(row)}: the shares total {totals[row]:g}, not 100. Correct them." for row in np.flatnonzero(wrong)[:20]
@@ -80,6 +80,23 @@ def blends_in(sheet: Sheet, coals: Sequence[str]) -> BlendList:
         raise InputError(*hints, *error.problems) from None
 
 
+def _written_out(sheet: Sheet) -> BlendList:
+    """A `blend` column of texts like "A=40,B=60"."""
+    problems, rows, names = Problems(), [], dict[str, str]()
+    for row, text in enumerate(sheet.texts("blend")):
+        with problems.catching(sheet.table.place(row)):
+            blend = typed_blend(text)
+            rows.append(
+                {
+                    names.setdefault(name_key(coal), coal): share
+                    for coal, share in zip(blend.coals, blend.shares[0], strict=True)
+                }
+            )
+    problems.raise_any()
+    shares = np.array([[own.get(coal, 0.0) for coal in names.values()] for own in rows])
+    return BlendList(list(names.values()), shares, sheet.texts("coal") if "coal" in sheet.cells else None)
+
+
 def listed_blends(source: Source, coals: Sequence[str]) -> BlendList:
     frame = source.file
     if is_frame(frame) and set(frame.columns) <= set(coals) and all(kind.kind in "iuf" for kind in frame.dtypes):
@@ -87,4 +104,5 @@ def listed_blends(source: Source, coals: Sequence[str]) -> BlendList:
         shares = frame.to_numpy(np.float64)
         shares = np.nan_to_num(shares) if np.isnan(shares.sum()) else shares
         return _checked(BlendList(list(frame.columns), shares, labels), lambda row: f"DataFrame row {row + 2}")
-    return blends_in(read_sheet(source, own_names=coals), coals)
+    sheet = read_sheet(source, own_names=coals)
+    return _written_out(sheet) if any("=" in text for text in sheet.texts("blend")[:1]) else blends_in(sheet, coals)

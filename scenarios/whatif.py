@@ -14,8 +14,8 @@ from pydantic import TypeAdapter
 from fuels.errors import InputError
 from fuels.files import read_bytes, write_atomically
 from optimizer.clock import Effort, Method
-from optimizer.gauge import cores
 from optimizer.startup import load_kernels
+from optimizer.threads import cores
 from scenarios.document import BASE, Document
 from scenarios.layers import Layer
 from scenarios.planning import make_plan

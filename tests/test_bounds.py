@@ -83,7 +83,7 @@ def test_cuts_keep_every_allowed_blend_and_remove_others():
             Limit(Quantity("p", "", Ratio.mean(other)), "max", np.quantile(other, 0.8)),
         )
         allowed = (values <= level if side == "max" else values >= level) & (shares @ other <= limits[1].level)
-        cut_off = (shares @ network_cuts(limits, coals, 20_000).T > 0).any(axis=1)
+        cut_off = (shares @ network_cuts(limits, coals, 10**7).T > 0).any(axis=1)
         assert not (cut_off & allowed).any()
         removed += cut_off.mean()
     assert removed > 10

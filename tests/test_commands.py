@@ -62,6 +62,8 @@ def test_evaluate_one_blend_and_a_table(plant, cli):
     assert (
         json.loads(cli("evaluate", plant, "--blend", "wabash = 100%", "--json")[1])["properties"] == dirty["properties"]
     )
+    table.write_text('name,blend\ndirty,"Wabash=100,Hunter=0"\n')
+    assert json.loads(cli("evaluate", plant, "--blends", table, "--json")[1]) == [dirty]
     assert [
         cli("evaluate", plant, "--blend", blend)[0]
         for blend in ("Hunter=40,Borneo=50", "Hunter", "Huntr=100", "Hunter=110,Borneo=-10")

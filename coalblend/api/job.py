@@ -10,6 +10,7 @@ from typing import Any, TypedDict
 from fuels.errors import InputError
 from fuels.yard import Yard
 from optimizer.clock import Effort, Listener, Method, interruptible
+from optimizer.threads import MAX_THREADS
 from scenarios.document import Document, open_document
 from scenarios.results import Result
 from scenarios.runs import check_unused, save_run, yard_values
@@ -78,8 +79,8 @@ def started(scenario: ScenarioLike, options: Options, settings: Mapping[str, Any
     document, case, out = document_of(scenario, options, settings), options.get("case"), options.get("out")
     if out is not None:
         check_unused(Path(out))
-    if (threads := options.get("threads")) is not None and not 1 <= threads <= 256:
-        raise InputError("The number of threads must be from 1 to 256.")
+    if (threads := options.get("threads")) is not None and not 1 <= threads <= MAX_THREADS:
+        raise InputError(f"The number of threads must be from 1 to {MAX_THREADS}.")
     effort = Effort(
         **scenario_of(document, case).solver.model_dump(), threads=threads, listener=options.get("progress")
     )

@@ -80,7 +80,7 @@ def progress() -> Iterator["Listener"]:
                 message.startswith("Compiling") and not compiling,
                 compiling or message.startswith("Compiling"),
             )
-            if first_compile or time.monotonic() > due:
+            if first_compile or (time.monotonic() > due and not message.startswith("Compiling")):
                 due = time.monotonic() + LOG_SECONDS
                 print(f"{message}{'' if done is None else f' ({done:.0%})'}...", file=sys.stderr, flush=True)
 

@@ -17,7 +17,7 @@ limits:
   moisture: {max: 20}
   ht: {min: 1250}
   sox: {max: 450}
-  nox: {max: 80}
+  nox: {max: 83}
 
 cases:
   late-ship: # the Barito pile is nearly gone, and its ship is five days late

@@ -9,8 +9,9 @@ from surrogates.card import Coverage, Score
 from surrogates.dataset import Dataset
 from surrogates.margins import ErrorSample, Margins
 
-# Measured on simulated yards: see "Margins" in docs/models.md.
-RISK_SHARE = 0.5
+# Measured on simulated yards; see "Margins" in docs/models.md. The papers' models are jagged or leave
+# inputs out, which gives an optimizer more mistakes to find.
+RISK_SHARES = {"default": 0.5, "paper": 0.2, "paper-grid": 0.2}
 FEWEST_OF_A_TYPE = 40
 CLEAR_GAIN = 0.05
 STATED_CONFIDENCE = 0.9
@@ -43,21 +44,21 @@ def is_lignitic(data: Dataset) -> Flags:
     return LIGNITIC.of(data.values) > 0 if known else np.zeros(len(data), bool)
 
 
-def margins_from(*trials: tuple[Dataset, Floats]) -> Margins:
+def margins_from(recipe: str, *trials: tuple[Dataset, Floats]) -> Margins:
     """Margins that hold on each set of held-out rows, and on each ash type that has rows enough."""
     if trials[0][0].target in EMISSIONS:
         samples = [
             ErrorSample.of(data.errors(predicted) / np.maximum(predicted, 0.1 * data.measured))
             for data, predicted in trials
         ]
-        return Margins(relative=True, samples=samples, risk_share=RISK_SHARE)
+        return Margins(relative=True, samples=samples, risk_share=RISK_SHARES[recipe])
     other, lignitic = [], []
     for data, predicted in trials:
         errors, kind = data.errors(predicted), is_lignitic(data)
         split = min(kind.sum(), (~kind).sum()) >= FEWEST_OF_A_TYPE
         other.append(ErrorSample.of(errors[~kind] if split else errors))
         lignitic.append(ErrorSample.of(errors[kind] if split else errors))
-    return Margins(samples=other, lignitic=[] if lignitic == other else lignitic, risk_share=RISK_SHARE)
+    return Margins(samples=other, lignitic=[] if lignitic == other else lignitic, risk_share=RISK_SHARES[recipe])
 
 
 def covered(margins: Margins, data: Dataset, predicted: Floats) -> tuple[Flags, Flags]:

@@ -84,7 +84,7 @@ def train(
         data, predictor, method.settings, list(zip(others[len(smaller) :], held_rows, strict=True)), curve, seed
     )
     diagnostics.importance |= importance
-    margins = margins_from((held, predicted))
+    margins = margins_from(recipe, (held, predicted))
     source = f"{len(data):,} {'simulated ' * data.simulated}rows of {data.name}"
     card = Card(
         target=data.target,
