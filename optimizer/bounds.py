@@ -74,8 +74,9 @@ def relax(problem: Problem, rules: Rules, rows: Floats, effort: Effort, whole: b
     true_ratio = problem.objectives[0].ratio
     ratio = true_ratio or Ratio.constant(0.0, len(columns))
     lightest, alone = ratio.bottom[rules.usable].min(), ratio.alone()[rules.usable]
-    level = start if start is not None else float(np.nan_to_num(alone).mean())
-    size = abs(ratio.top).max() or 1.0
+    level = start if start is not None else float(np.median(np.nan_to_num(alone)))
+    # Scaled by the median: one prohibitive price would push all others under HiGHS's tolerance.
+    size = float(np.median(abs(ratio.top[ratio.top != 0]))) if ratio.top.any() else 1.0
     result = Relaxation(bound=float(alone.min()) if true_ratio and lightest > 0 else -np.inf)
     for _ in range(MAX_ROUNDS):
         answer = solver.minimise(columns, (ratio.top - level * ratio.bottom) / size, effort)
@@ -93,12 +94,8 @@ def relax(problem: Problem, rules: Rules, rows: Floats, effort: Effort, whole: b
         result = replace(result, shares=shares)
         if not whole:
             duals = np.maximum(-answer.duals * size, 0)
-            result = replace(
-                result,
-                penalty=_penalty(
-                    problem, rows, duals[solver.rows(model.limits.values())], duals[solver.rows(model.piles.values())]
-                ),
-            )
+            row_duals, pile_duals = (duals[solver.rows(own.values())] for own in (model.limits, model.piles))
+            result = replace(result, penalty=_penalty(problem, rows, row_duals, pile_duals))
         weight = ratio.bottom @ shares
         if not answer.optimal or weight <= 0 or abs(ratio.top @ shares / weight - level) <= 1e-12 * abs(level):
             break

@@ -31,6 +31,16 @@ class Budget:
     scans: int = 200
 
 
+@dataclass(frozen=True)
+class _Record:
+    """The best blend of one climb: least excess over the limits, then least weighted objective."""
+
+    excess: float
+    merit: float
+    values: Floats
+    blend: Blends
+
+
 class Search:
     def __init__(self, archive: Archive, rules: Rules, rows: Floats, effort: Effort, budget: Budget) -> None:
         self.archive, self.rules, self.effort, self.budget = archive, rules, effort, budget
@@ -92,11 +102,12 @@ class Search:
         """Breed from the best few blends until they stall. Returns the best objectives met, and their excess."""
         values, excess = np.zeros((0, len(weights))), np.zeros(0)
         ratio = self.objectives[0].ratio if len(weights) == 1 else None
-        record, record_blend, stalls, leader = ((HOPELESS, HOPELESS, [HOPELESS] * len(weights)), parents, 0, np.inf)
+        record = _Record(HOPELESS, HOPELESS, np.full(len(weights), HOPELESS), parents)
+        stalls, leader = 0, np.inf
         for scan in range(self.budget.scans):
             if stalls >= self.budget.stalls or self.effort.left <= 0:
                 break
-            cut = row_of(ratio, record[2][0]) if ratio and record[0] == 0 else None
+            cut = row_of(ratio, record.values[0]) if ratio and record.excess == 0 else None
             children = self.neighbours.around(parents, self.budget.batch, swap=scan > 0, cut=cut)
             stalls += 1
             if not len(children):
@@ -106,18 +117,19 @@ class Search:
             values, excess = np.concatenate([values, new_values]), np.concatenate([excess, new_excess])
             merit = values @ weights
             top = np.lexsort((merit, excess))[0]
-            if (excess[top], merit[top]) < record[:2]:
-                stalls *= excess[top] > record[0] - 1e-4 and merit[top] > record[1] - 1e-5
-                record, record_blend = (excess[top], merit[top], values[top].tolist()), pool[top]
-            merit, rows = np.unique(merit + strictness * excess, return_index=True)
+            if (excess[top], merit[top]) < (record.excess, record.merit):
+                if excess[top] <= record.excess - 1e-4 or merit[top] <= record.merit - 1e-5:
+                    stalls = 0
+                record = _Record(float(excess[top]), float(merit[top]), values[top], pool[top])
+            penalised, rows = np.unique(merit + strictness * excess, return_index=True)
             rows = np.append(rows[: PARENTS - 1], top)
-            stalls, leader = stalls * (merit[0] > leader - 1e-4), merit[0]
+            stalls, leader = 0 if penalised[0] <= leader - 1e-4 else stalls, penalised[0]
             parents, values, excess = pool[rows], values[rows], excess[rows]
-        if self.rules.steps is None and self.effort.left > 0 and record[0] < HOPELESS:
+        if self.rules.steps is None and self.effort.left > 0 and record.excess < HOPELESS:
             from optimizer.polish import polish  # SciPy is slow to import
 
-            self._scan(polish(self.archive.evaluator, record_blend, weights, self.limit_spreads))
-        return np.array(record[2]), float(record[0])
+            self._scan(polish(self.archive.evaluator, record.blend, weights, self.limit_spreads))
+        return record.values, record.excess
 
 
 def _spreads(table: Floats) -> Floats:

@@ -66,7 +66,8 @@ class _Run:
         self.single = len(problem.objectives) == 1
         self.proving = effort.method != "search" and can_prove(problem)
         self.sets = self.rules.open_coal_sets
-        self.bound, self.penalty = _model_bound(problem.objectives[0]), None
+        self.bound = _model_bound(problem.objectives[0])
+        self.penalty: Floats | None = None
         self.impossible = self.complete = False
         self.stages: list[Stage] = []
 
@@ -94,7 +95,7 @@ class _Run:
         with self.stage("bounds") as work:
             loose = relax(problem, rules, self.rows, effort, whole=False, start=None)
             self.impossible, self.bound = loose.infeasible, max(self.bound, loose.bound)
-            self.penalty = loose.penalty  # type: ignore[assignment]
+            self.penalty = loose.penalty
             work.append(f"{int(rules.usable.sum())} of {len(problem.coals)} coals can take a share")
             if self.impossible or (self.proving and self.sets <= QUICK_SETS):
                 return

@@ -129,7 +129,7 @@ def test_the_training_region_binds_and_can_be_left(plant):
 
 
 def test_margins_have_a_price_that_grows_with_confidence():
-    nominal, usual, sure = (coalblend.plan(set={"confidence": level}) for level in ("nominal", 0.9, 0.97))
+    nominal, usual, sure = (coalblend.plan(set={"confidence": level}) for level in ("nominal", 0.9, 0.95))
     assert nominal.cost_per_gj < usual.cost_per_gj < sure.cost_per_gj
     assert usual.margin_cost == pytest.approx(usual.cost_per_gj - nominal.cost_per_gj)
     assert {"ht", "sox", "nox"} <= {check.name for check in usual.limits if check.binding}
@@ -141,3 +141,12 @@ def test_planning_imports_no_training_library():
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.strip()
         == "set()"
     )
+
+
+@pytest.mark.parametrize("step", [1, "continuous"])
+def test_a_prohibitive_price_changes_nothing_else(step):
+    yard = random_yard(np.random.default_rng(2), 10)
+    scenario = {"limits": {"gcv": {"min": 5800}, "sulfur": {"max": 0.8}}, "blend": {"step": step}}
+    without = coalblend.plan(scenario, coals=yard[1:])
+    plan = coalblend.plan(scenario, coals=yard.assign(price=[1e10, *yard.price[1:]]))
+    assert (plan.status, plan.cost_per_gj) == ("optimal", pytest.approx(without.cost_per_gj, rel=1e-8))

@@ -50,7 +50,7 @@ def test_the_emissions_papers_recipe(tmp_path):
     assert {"network D1", "network D3", "XG1", "XG2", "XG3", "RF1", "RF2", "RF3"} <= {
         score.name for score in card.scores
     }
-    assert (card.scores[0].name, [formula.name for formula in card.inputs]) == ("network D2", ["sulfur"])
+    assert (card.scores[0].name, [formula.name for formula in card.inputs]) == ("network D2", ["gcv", "sulfur"])
 
 
 def test_fusion_recipes_and_furnace_limits(tmp_path):

@@ -155,9 +155,11 @@ def paper_importance(data: Dataset, split: Split, seed: int) -> dict[str, dict[s
 def paper_methods(data: Dataset, importance: dict[str, dict[str, float]], keep_inputs: bool, seed: int) -> list[Method]:
     """The first is the paper's choice for the target, and the one that is saved."""
     weight = {name: max(scores[name] for scores in importance.values()) for name in data.values}
-    names = [name for name in data.values if keep_inputs or weight[name] > IMPORTANCE_CUT] or [
-        max(weight, key=weight.__getitem__)
-    ]
+    # With sulfur alone, an optimizer picks wet coals, whose SO2 the model then understates.
+    balance = balance_of(data)
+    kept = data.values if keep_inputs else balance.needs if balance else []
+    names = [name for name in data.values if name in kept or weight[name] > IMPORTANCE_CUT]
+    names = names or [max(weight, key=weight.__getitem__)]
     points = columns(data.values, names)
 
     def network(label: str) -> Method:

@@ -60,7 +60,7 @@ def oxide_inputs(oxides: Sequence[str]) -> list[Formula]:
 
 
 def tuned_network(data: Dataset, seed: int) -> Method:
-    """Each training set takes the trial that did best within it, so held-out rows choose nothing."""
+    """Each training set takes the trial that did best on splits within it."""
     inputs = [formula for formula in oxide_inputs(list(data.values)) if np.isfinite(formula.of(data.values)).all()]
     points = np.column_stack([formula.of(data.values) for formula in inputs])
     ceiling = float(data.measured.max())  # the data says nothing about anything hotter
