@@ -13,6 +13,7 @@ from optimizer.modelling import Binary, ConcreteModel, ConstraintList, NonNegati
 from optimizer.problem import Problem, Rules
 
 MAX_ROUNDS = 30
+COST_RANGE = 1e5
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,9 @@ def relax(problem: Problem, rules: Rules, rows: Floats, effort: Effort, whole: b
     size = float(np.median(abs(ratio.top[ratio.top != 0]))) if ratio.top.any() else 1.0
     result = Relaxation(bound=float(alone.min()) if true_ratio and lightest > 0 else -np.inf)
     for _ in range(MAX_ROUNDS):
-        answer = solver.minimise(columns, (ratio.top - level * ratio.bottom) / size, effort)
+        costs = (ratio.top - level * ratio.bottom) / size
+        # A huge cost takes digits from HiGHS's bound. Lowering it leaves the bound true.
+        answer = solver.minimise(columns, np.minimum(costs, COST_RANGE * max(1.0, -costs.min())), effort)
         if answer.infeasible:
             return Relaxation(infeasible=True)
         shortfall = min(answer.bound * size / total, 0.0)
