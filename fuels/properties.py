@@ -140,3 +140,7 @@ GROSS_OR_NET = (
 )
 # Headers whose basis is as often dry ash-free as it is as received.
 BASIS_UNSAID = ("挥发分", "挥发份")
+
+
+def standard_unit(name: str) -> str:
+    return COLUMNS[name].unit if name in COLUMNS else ""

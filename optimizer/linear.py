@@ -14,6 +14,11 @@ def row_of(ratio: Ratio, ceiling: float) -> Floats:
     return scaled(ratio.top - ceiling * ratio.bottom)
 
 
+def implied_rows(ratio: Ratio, ceiling: float, penalty: Floats | None) -> list[Floats]:
+    """`ratio <= ceiling` plus a relaxation's penalty, eased for rounding."""
+    return [] if penalty is None else [scaled(ratio.top - ceiling * ratio.bottom + penalty) - 1e-9]
+
+
 def scaled(row: Floats) -> Floats:
     return row / (abs(row).max() or 1.0)
 

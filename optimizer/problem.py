@@ -41,6 +41,9 @@ class Quantity:
         ratios = [self.offset, *self.features, *([self.scale] if self.scale else [])]
         return frozenset().union(*(ratio.needs for ratio in ratios))
 
+    def without_margin(self) -> "Quantity":
+        return replace(self, down=Guard(), up=Guard())
+
 
 @dataclass(frozen=True, eq=False)
 class Goal:
@@ -49,6 +52,10 @@ class Goal:
     quantity: Quantity
     sign: float = 1.0
     guard: Guard = field(default_factory=Guard)
+
+    @property
+    def sense(self) -> Side:
+        return "min" if self.sign > 0 else "max"
 
     @property
     def terms(self) -> tuple[float, float, float]:

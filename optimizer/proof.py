@@ -15,7 +15,7 @@ from optimizer.kernels.branch import FEW, explore
 from optimizer.kernels.front import KEY_WIDTH, rounded
 from optimizer.kernels.quantities import Pack
 from optimizer.kernels.state import CELL, GOAL, MAX_COALS, MAX_DEPTH, MAX_GOALS, MAX_OBJECTIVES, WALK, Best, Desk, Space
-from optimizer.linear import row_of, scaled
+from optimizer.linear import implied_rows, row_of
 from optimizer.problem import Goal, Problem, Rules
 from optimizer.threads import cores, together
 from surrogates.kernels.bank import scratch_for
@@ -103,8 +103,7 @@ def _snapshot(archive: Archive, space: Space, rows: Floats, penalty: Floats | No
     if len(objectives) == 1 and len(archive) and (ratio := objectives[0].ratio):
         ceiling = keys[0, 0] + abs(keys[0, 0]) * KEY_WIDTH
         rows = np.vstack([row_of(ratio, ceiling), rows])
-        if penalty is not None:
-            implied = [scaled(ratio.top - ceiling * ratio.bottom + penalty) - 1e-9]
+        implied = implied_rows(ratio, ceiling, penalty)
     table = in_lanes(np.vstack([rows, *implied]).T)
     blends = archive.blends.widened(LANES)
     counts = np.rint(blends.shares * space.steps)

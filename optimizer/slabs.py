@@ -12,10 +12,9 @@ from optimizer.archive import Archive
 from optimizer.bounds import relax
 from optimizer.clock import Effort
 from optimizer.cuts import rows_for
-from optimizer.linear import narrowed, row_of, scaled
+from optimizer.linear import implied_rows, narrowed, row_of
 from optimizer.problem import Goal, Limit, Problem
 from optimizer.proof import Proof, prove
-from surrogates.margins import Guard
 from surrogates.networks import Network
 
 FEWEST_SETS = 20_000
@@ -32,7 +31,7 @@ def suits_slabs(problem: Problem) -> bool:
 
 
 def _at_most(goal: Goal, top: float) -> Limit:
-    bare = replace(goal.quantity, down=Guard(), up=Guard())
+    bare = goal.quantity.without_margin()
     return Limit(bare, "max" if goal.sign > 0 else "min", goal.sign * (top + 1e-8 * abs(top)))
 
 
@@ -53,8 +52,7 @@ def prove_in_slabs(archive: Archive, effort: Effort) -> Proof:
         if len(below):
             ceiling = below.min() + 1e-8 * abs(below.min())
             penalty = relax(slab, narrowed(slab, rows), rows, effort, whole=False, start=None).penalty
-            implied = [] if penalty is None else [scaled(cost.ratio.top - ceiling * cost.ratio.bottom + penalty) - 1e-9]
-            rows = np.vstack([row_of(cost.ratio, ceiling), rows, *implied])
+            rows = np.vstack([row_of(cost.ratio, ceiling), rows, *implied_rows(cost.ratio, ceiling, penalty)])
         proofs.append(prove(archive, narrowed(slab, rows), rows, None, effort.quiet()))
         if not proofs[-1].complete:
             break

@@ -79,10 +79,7 @@ def make_front(setup: Setup, effort: Effort) -> Front:
     load_kernels(effort)
     began, effort, problem = time.perf_counter(), effort.started(), setup.problem
     solution = solve(problem, effort)
-    objectives = [
-        Objective(goal.quantity.name, "min" if goal.sign > 0 else "max", goal.quantity.unit)
-        for goal in problem.objectives
-    ]
+    objectives = [Objective(goal.quantity.name, goal.sense, goal.quantity.unit) for goal in problem.objectives]
     front = Front(
         complete=solution.proven,
         status=solution.status,
@@ -95,7 +92,8 @@ def make_front(setup: Setup, effort: Effort) -> Front:
     else:
         scored, first = Evaluations(setup, solution.blends), objectives[0]
         front.knee, front.readable = _landmarks(solution.objectives)
-        front.units, front.models = (scored.fields(0)[key] for key in ("units", "models"))
+        shared = scored.fields(0)
+        front.units, front.models = shared["units"], shared["models"]
         steps = np.diff(solution.objectives * [goal.sign for goal in problem.objectives], axis=0).tolist()
         front.points = [
             Point(

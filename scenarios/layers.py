@@ -20,7 +20,7 @@ from surrogates.store import shipped_names
 Layer = dict[str, Any]
 BUILT_IN_MODELS = ("sulfur-balance", "mean-by-ash", "mean-by-mass")
 _RIVALS = [{"step", "parts"}, {"minimize", "maximize"}]  # setting one of a pair clears the other
-_MODEL_SOURCES = {"use", "file", "function"}
+MODEL_SOURCES = {"use", "file", "function"}
 _SPELLINGS = {"minimise": "minimize", "maximise": "maximize"}
 _KEYED_BY_PROPERTY = ("limits", "models", "spread", "caps")
 
@@ -93,7 +93,7 @@ def normalised(data: Any, folder: Path, part: type[BaseModel] = Scenario) -> Any
 
 def merged(base: Layer, layer: Layer, path: Key = ()) -> Layer:
     """Mappings merge, anything else replaces, and null removes."""
-    new_model = path[-2:-1] == ("models",) and bool(_MODEL_SOURCES & set(layer))
+    new_model = path[-2:-1] == ("models",) and bool(MODEL_SOURCES & set(layer))
     cleared = {key for rivals in _RIVALS if rivals & set(layer) for key in rivals}
     result = {} if new_model else {key: value for key, value in base.items() if key not in cleared}
     spelled = {name_key(key): key for key in result}

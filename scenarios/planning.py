@@ -37,7 +37,7 @@ def solver_fields(problem: Problem, solution: Solution) -> dict[str, Any]:
     return {
         "status": solution.status,
         "objective": goal.quantity.name,
-        "sense": "min" if goal.sign > 0 else "max",
+        "sense": goal.sense,
         "bound": None if solution.status == "infeasible" else signed(solution.bound),
         "gap": gap,
         "seconds": seconds | {"total": sum(seconds.values())},

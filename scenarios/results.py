@@ -31,6 +31,10 @@ def optional() -> Any:
     return field(default=None, metadata={"optional": True})
 
 
+def recipe_text(shares: dict[str, float]) -> str:
+    return ", ".join(f"{coal} {share:.4g} %" for coal, share in shares.items())
+
+
 class Result:
     def to_dict(self) -> Any:
         return to_plain(self)
@@ -122,7 +126,7 @@ class Blend(Result):
 
     @property
     def recipe(self) -> str:
-        return ", ".join(f"{coal} {share:.4g} %" for coal, share in self.shares.items())
+        return recipe_text(self.shares)
 
 
 @dataclass(kw_only=True, repr=False)

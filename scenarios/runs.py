@@ -16,7 +16,7 @@ from fuels.grid import is_frame
 from fuels.yard import Yard
 from optimizer.clock import Effort
 from scenarios.document import SCENARIO_FILE, Document
-from scenarios.layers import Layer
+from scenarios.layers import MODEL_SOURCES, Layer
 from scenarios.predictors import DEFAULT_MODELS
 from scenarios.results import Result
 from scenarios.saving import relocated, variations
@@ -80,7 +80,7 @@ def _pinned(data: Layer, effort: Effort) -> Layer:
     """Default models are named too, so that the run keeps the ones that it used."""
     models = dict(data.get("models") or {})
     for name, default in DEFAULT_MODELS.items():
-        if not {"use", "file", "function"} & set(models.get(name) or {}):
+        if not MODEL_SOURCES & set(models.get(name) or {}):
             models[name] = {"use": default, **(models.get(name) or {})}
     solver = {"time_limit": effort.time_limit, "seed": effort.seed, "method": effort.method}
     return data | {"models": models, "solver": solver}

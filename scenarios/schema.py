@@ -227,11 +227,6 @@ class SolverSpec(Part):
     method: Annotated[Literal["auto", "search", "proof"], Lower] = "auto"
 
 
-class AmountSpec(Part):
-    min: Measure = None
-    max: Measure = None
-
-
 class CapSpec(Part):
     """Tonnes of a gas from all boilers together."""
 
@@ -255,7 +250,7 @@ class ScheduleSpec(Part):
     reserve: Annotated[dict[str, Measure], _short_for("total")] = {}
     closing: Annotated[dict[str, Measure], _short_for("total")] = {}
     use_by: dict[str, Any] = {}
-    contracts: dict[str, AmountSpec] = {}
+    contracts: dict[str, LimitSpec] = {}
     delays: dict[str, int] = {}
     periods: list[dict[str, Any]] = []
     boilers: dict[str, dict[str, Any]] = {}

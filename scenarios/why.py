@@ -28,7 +28,7 @@ def margin_cost(setup: Setup, best: Solution, effort: Effort) -> float | None:
     if all(limit.goal.guard == Guard() for limit in problem.limits):
         return None
     effort.tell("Pricing the safety margins")
-    bare = (replace(limit, quantity=replace(limit.quantity, down=Guard(), up=Guard())) for limit in problem.limits)
+    bare = (replace(limit, quantity=limit.quantity.without_margin()) for limit in problem.limits)
     gain, proven = _gain(replace(problem, limits=tuple(bare)), best, effort)
     return gain if gain or proven else None
 

@@ -50,13 +50,7 @@ class _Writer:
             tone = table.tone(number - 1)
             for at, (column, value) in enumerate(zip(table.columns, row, strict=True)):
                 if isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value):
-                    digits = (
-                        column.digits
-                        if column.digits is not None
-                        else 0
-                        if float(value).is_integer()
-                        else decimals(value)
-                    )
+                    digits = decimals(value, column.digits)
                     sheet.write_number(
                         number, at, value, self.style("#,##0" + ("." + "0" * digits) * bool(digits), tone)
                     )

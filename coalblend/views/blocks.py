@@ -90,8 +90,10 @@ class View:
         return [block for block in self.blocks if isinstance(block, Table) and place in block.places and block.rows]
 
 
-def decimals(value: float) -> int:
-    """Enough for four figures."""
+def decimals(value: float, digits: int | None) -> int:
+    """`digits` if given, none for a whole number, and otherwise enough for four figures."""
+    if digits is not None or float(value).is_integer():
+        return digits or 0
     return min(max(3 - math.floor(math.log10(abs(value))), 0), 6) if abs(value) > 1e-9 else 0
 
 
@@ -102,7 +104,7 @@ def formatted(value: Any, digits: int | None = None, signed: bool = False) -> st
         return "" if value is None else str(value)
     if not math.isfinite(value):
         return ""
-    places = digits if digits is not None else 0 if float(value).is_integer() else decimals(value)
+    places = decimals(value, digits)
     return f"{round(value, places) + 0:{'+' if signed and round(value, places) else ''}z,.{places}f}"
 
 

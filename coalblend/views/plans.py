@@ -6,7 +6,7 @@ from coalblend.views.blends import blend_blocks, money, property_table
 from coalblend.views.blocks import Block, Chart, Column, Table, Text, Tone, View, formatted, label, titled, warnings_of
 from coalblend.views.charts import share_bars
 from coalblend.views.notes import model_lines
-from scenarios.results import Plan
+from scenarios.results import Plan, recipe_text
 
 STATUS_TONES: dict[str, Tone] = {
     "optimal": "good",
@@ -111,10 +111,7 @@ def plan_view(plan: Plan) -> View:
         stages,
     )
     if not plan.shares:
-        remedies = [
-            [remedy.text, ", ".join(f"{coal} {share:.4g} %" for coal, share in remedy.shares.items())]
-            for remedy in plan.remedies or ()
-        ]
+        remedies = [[remedy.text, recipe_text(remedy.shares)] for remedy in plan.remedies or ()]
         return View(
             "Blend plan",
             [

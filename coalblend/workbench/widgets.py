@@ -67,12 +67,11 @@ class Fields:
     def __init__(self, on_edit: Callable[[FieldPath, Any], Awaitable[None]]) -> None:
         self.on_edit, self.inputs = on_edit, dict[str, ui.input]()
 
-    def add(self, path: FieldPath, value: Any, label: str = "", blank: Any = None) -> ui.input:
-        """`blank` is what an emptied field means."""
+    def add(self, path: FieldPath, value: Any, label: str = "") -> ui.input:
         text = "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
         own = ui.input(label or None, value=text).props("dense outlined hide-bottom-space no-error-icon")
         own.props["aria-label"] = " ".join(path)
-        own.on("change", lambda event: self.on_edit(path, str(event.args).strip() or blank))
+        own.on("change", lambda event: self.on_edit(path, str(event.args).strip() or None))
         self.inputs[".".join(path).casefold()] = own
         return own
 

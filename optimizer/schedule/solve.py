@@ -83,7 +83,7 @@ def solve_schedule(horizon: Horizon, effort: Effort) -> Outcome:
     pools = _fill_pools(horizon, effort)
     if isinstance(pools, Outcome):
         return pools
-    slots, periods, seeds = range(len(horizon.slots)), len(horizon.available), list[Choice]()
+    slots, periods = range(len(horizon.slots)), len(horizon.available)
     chosen, proven = one_at_a_time(horizon, pools, 1, effort.part(0.3).quiet())
     stuck = next((horizon.slots[slot] for slot in slots if slot not in chosen and proven), None)
     stretches = [chosen]

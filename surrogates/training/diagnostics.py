@@ -3,7 +3,7 @@
 import numpy as np
 from xgboost import XGBRegressor
 
-from fuels.properties import COLUMNS
+from fuels.properties import standard_unit
 from fuels.ratio import Floats, Ints
 from surrogates.card import Dependence, Diagnostics
 from surrogates.dataset import Dataset
@@ -49,10 +49,9 @@ def _dependence(data: Dataset, predictor: Predictor, name: str) -> Dependence:
     grid = np.linspace(np.quantile(data.values[name], 0.02), np.quantile(data.values[name], 0.98), 20)
     curves = np.array([predictor.predict(data.values | {name: np.full(len(data), value)}) for value in grid])
     low, high = np.nanpercentile(curves, [10, 90], axis=1)
-    unit = COLUMNS[name].unit if name in COLUMNS else ""
     return Dependence(
         name=name,
-        unit=unit,
+        unit=standard_unit(name),
         grid=_short(grid),
         mean=_short(np.nanmean(curves, axis=1)),
         low=_short(low),

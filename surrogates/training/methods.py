@@ -8,7 +8,7 @@ import numpy as np
 import xgboost
 
 from fuels.formulas import plain_formula
-from fuels.properties import COLUMNS
+from fuels.properties import standard_unit
 from fuels.ratio import Floats, Ints
 from surrogates.dataset import Dataset
 from surrogates.models import BlackBox, Model
@@ -34,9 +34,7 @@ class Method:
 
 
 def on_plain_inputs(model: Model, names: Sequence[str], unit: str) -> Predictor:
-    return Predictor(
-        "", unit, model, [plain_formula(name, COLUMNS[name].unit if name in COLUMNS else "") for name in names]
-    )
+    return Predictor("", unit, model, [plain_formula(name, standard_unit(name)) for name in names])
 
 
 def columns(values: Mapping[str, Floats], names: Sequence[str]) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fuels.formulas import Formula, plain_formula
-from fuels.properties import COLUMNS, FUSION_TEMPERATURES, OXIDES
+from fuels.properties import FUSION_TEMPERATURES, OXIDES, standard_unit
 from surrogates.card import Extent
 from surrogates.dataset import Dataset
 
@@ -23,9 +23,7 @@ def region_of(data: Dataset, needs: list[str]) -> list[Extent]:
     fusion = data.target in FUSION_TEMPERATURES
     total = dict.fromkeys(needs, 1.0) if fusion else {}
     formulas = [
-        Formula(name, "%", {name: 100.0}, total)
-        if fusion
-        else plain_formula(name, COLUMNS[name].unit if name in COLUMNS else "")
+        Formula(name, "%", {name: 100.0}, total) if fusion else plain_formula(name, standard_unit(name))
         for name in needs
     ]
     alike = [formula for formula in formulas if fusion or formula.name not in OXIDES]
