@@ -38,11 +38,15 @@ class OutOfTimeError(Exception):
 
 @dataclass(frozen=True)
 class SolverOptions:
-    """`deadline` is on the monotonic clock, and is set by `started`."""
+    """`deadline` is on the monotonic clock, and is set by `started`.
+
+    Work may stop once the answer is proven to lie within the fraction `gap` of the best. None is each solver's default.
+    """
 
     time_limit: float = 60.0
     seed: int = 0
     method: Method = "auto"
+    gap: float | None = None
     threads: int | None = None
     listener: Listener | None = None
     cancel: threading.Event = field(default_factory=threading.Event)

@@ -90,6 +90,7 @@ class Request:
             time_limit=solver.time_limit,
             seed=solver.seed,
             method=solver.method,
+            gap=solver.gap_fraction,
             threads=self.threads,
             listener=self.progress,
             cancel=self.cancel or threading.Event(),

@@ -175,6 +175,11 @@ class SolverSpec(Part):
     time_limit: float = Field(60.0, gt=0)
     seed: int = Field(0, ge=0, lt=2**32)
     method: Annotated[Literal["auto", "search", "proof"], Lower] = "auto"
+    gap: ClearPercent | None = None
+
+    @property
+    def gap_fraction(self) -> float | None:
+        return None if self.gap is None else self.gap / 100
 
 
 class Operation(Part):

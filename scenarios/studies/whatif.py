@@ -76,6 +76,7 @@ class _Run:
             return
         solver = site.scenario.solver
         options = replace(self.options, time_limit=solver.time_limit, seed=solver.seed, method=solver.method)
+        options = replace(options, gap=solver.gap_fraction)
         self.running[workers.submit(setup, options)] = task, entry
 
     def _finish(self, future: Any) -> None:

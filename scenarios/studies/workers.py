@@ -48,8 +48,8 @@ class _Threads:
         return list(wait(futures, POLL_SECONDS, FIRST_COMPLETED).done)
 
 
-def _plan_remotely(setup: Setup, time_limit: float, seed: int, method: Method) -> Plan:
-    return make_plan(setup, SolverOptions(time_limit, seed, method, threads=1), price_margins=False)
+def _plan_remotely(setup: Setup, time_limit: float, seed: int, method: Method, gap: float | None) -> Plan:
+    return make_plan(setup, SolverOptions(time_limit, seed, method, gap, threads=1), price_margins=False)
 
 
 class _Cluster:
@@ -87,7 +87,8 @@ class _Cluster:
 
     def submit(self, setup: Setup, options: SolverOptions) -> Any:
         self.has_workers()
-        return self.client.submit(_plan_remotely, setup, options.time_limit, options.seed, options.method, pure=False)
+        settings = options.time_limit, options.seed, options.method, options.gap
+        return self.client.submit(_plan_remotely, setup, *settings, pure=False)
 
     def finished(self, futures: Collection[Any]) -> list[Any]:
         time.sleep(POLL_SECONDS)
