@@ -8,13 +8,15 @@ if TYPE_CHECKING:
     from coalblend.api.planning import evaluate, pareto, plan, schedule, whatif
     from coalblend.api.plant import check, compare, init, save_scenario
     from coalblend.api.request import SaveError
+    from coalblend.api.reviews import review
     from coalblend.workbench import ui
     from fuels.errors import Code, Fault, InputError, Place
     from scenarios.studies.evaluation import Evaluations
     from scenarios.studies.results.blends import Blend, Evaluation, LimitCheck, MillLoading, ModelNote, Prediction, Risk
     from scenarios.studies.results.cases import Case, WhatIf
+    from scenarios.studies.results.changes import Change
     from scenarios.studies.results.checkups import Checkup, ColumnReport, TableReport
-    from scenarios.studies.results.comparisons import Change, Compared, Comparison, Dominance
+    from scenarios.studies.results.comparisons import Compared, Comparison, Dominance
     from scenarios.studies.results.fronts import Front, Objective, Point
     from scenarios.studies.results.models import Explanation, Predicted, Predictions, Training
     from scenarios.studies.results.plans import (
@@ -27,7 +29,8 @@ if TYPE_CHECKING:
         StageNote,
         Why,
     )
-    from scenarios.studies.results.schedules import Day, Failure, Period, Schedule, SinceLast
+    from scenarios.studies.results.reviews import Burnt, Drift, Review, Reviewed
+    from scenarios.studies.results.schedules import Day, Failure, LookAhead, Period, Schedule, SinceLast
 
 # Imported on first use, so that `--help` does not wait for the solvers.
 _HOMES = {
@@ -35,26 +38,30 @@ _HOMES = {
     "coalblend.api.planning": "evaluate pareto plan schedule whatif",
     "coalblend.api.plant": "check compare init save_scenario",
     "coalblend.api.request": "SaveError",
+    "coalblend.api.reviews": "review",
     "coalblend.workbench": "ui",
     "fuels.errors": "Code Fault InputError Place",
     "scenarios.studies.evaluation": "Evaluations",
     "scenarios.studies.results.blends": "Blend Evaluation LimitCheck MillLoading ModelNote Prediction Risk",
     "scenarios.studies.results.cases": "Case WhatIf",
     "scenarios.studies.results.checkups": "Checkup ColumnReport TableReport",
-    "scenarios.studies.results.comparisons": "Change Compared Comparison Dominance",
+    "scenarios.studies.results.changes": "Change",
+    "scenarios.studies.results.comparisons": "Compared Comparison Dominance",
     "scenarios.studies.results.fronts": "Front Objective Point",
     "scenarios.studies.results.models": "Explanation Predicted Predictions Training",
     "scenarios.studies.results.plans": "BreakEven CapacityCost Easing LimitPrice Plan Remedy StageNote Why",
-    "scenarios.studies.results.schedules": "Day Failure Period Schedule SinceLast",
+    "scenarios.studies.results.reviews": "Burnt Drift Review Reviewed",
+    "scenarios.studies.results.schedules": "Day Failure LookAhead Period Schedule SinceLast",
 }
 
 __all__ = [
-    "Blend", "BreakEven", "CapacityCost", "Case", "Change", "Checkup", "Code", "ColumnReport", "Compared",
-    "Comparison", "Day", "Dominance", "Easing", "Evaluation", "Evaluations", "Explanation", "Failure", "Fault",
-    "Front", "InputError", "LimitCheck", "LimitPrice", "MillLoading", "ModelNote", "Objective", "Period", "Place",
-    "Plan", "Point", "Predicted", "Prediction", "Predictions", "Remedy", "Risk", "SaveError", "Schedule", "SinceLast",
-    "StageNote", "TableReport", "Training", "WhatIf", "Why", "check", "compare", "evaluate", "explain", "init",
-    "pareto", "plan", "predict", "save_scenario", "schedule", "train", "ui", "whatif",
+    "Blend", "BreakEven", "Burnt", "CapacityCost", "Case", "Change", "Checkup", "Code", "ColumnReport", "Compared",
+    "Comparison", "Day", "Dominance", "Drift", "Easing", "Evaluation", "Evaluations", "Explanation", "Failure",
+    "Fault", "Front", "InputError", "LimitCheck", "LimitPrice", "LookAhead", "MillLoading", "ModelNote", "Objective",
+    "Period", "Place", "Plan", "Point", "Predicted", "Prediction", "Predictions", "Remedy", "Review", "Reviewed",
+    "Risk", "SaveError", "Schedule", "SinceLast", "StageNote", "TableReport", "Training", "WhatIf", "Why", "check",
+    "compare", "evaluate", "explain", "init", "pareto", "plan", "predict", "review", "save_scenario", "schedule",
+    "train", "ui", "whatif",
 ]  # fmt: skip
 
 

@@ -136,6 +136,7 @@ PROPERTIES = {entry.name: entry for entry in _COAL}
 COLUMNS = {entry.name: entry for entry in _COAL + _FIELDS}
 TEXT_FIELDS = (
     "coal", "group", "basis", "air_dried", "currency", "atmosphere", "date", "time", "blend", "status", "boiler",
+    "lot", "vessel",
 )  # fmt: skip
 OXIDES = tuple(name for name, entry in PROPERTIES.items() if entry.mixing == "ash")
 FUSION_TEMPERATURES = ("idt", "st", "ht", "ft")  # in rising order, and in a reducing atmosphere
@@ -146,6 +147,11 @@ COSTS = ("cost_per_gj", "cost_per_t", "cost_per_mwh", "cost_per_tce")
 LOAD = "load"  # the one input of a model that is no property of the coal
 SO2_PER_SULFUR = 1.998
 
+# Headers of a column that tells a coal's lots apart, beside the one that names the coal.
+LOT_LABELS = {
+    "lot": "lot|cargo|shipment|batch|parcel|consignment|rake|train|barge|批次|批号|로트|partia",
+    "vessel": "vessel|ship|mv|船名|船舶|선명|선박|kapal|nama kapal|statek",
+}
 # Headers that say the basis themselves.
 WITH_BASIS = {"gar": ("gcv", "ar"), "gad": ("gcv", "ad"), "nar": ("ncv", "ar"), "adb": ("gcv", "ad")}
 # Headers that do not say whether they are gross or net.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
@@ -16,11 +17,18 @@ from fuels.units import Ton, Unit
 from fuels.words import name_key
 
 
+class LotKind(Enum):
+    IN_STOCK = auto()
+    DELIVERY = auto()  # known only from the deliveries
+    OFFER = auto()  # not yet bought
+
+
 @dataclass(frozen=True)
 class Lot:
     """Coal of one quality and price: a pile, or a cargo.
 
     `places` says where it stands in each of the yard's tables, and `position` is its turn in the planner's list.
+    A lot of some `coal` takes from that pile what it has not `stated`. `labels` are its lot number and its vessel.
     """
 
     name: str
@@ -28,6 +36,15 @@ class Lot:
     position: int
     group: str = ""
     group_fault: Fault | None = None
+    coal: str = ""
+    labels: tuple[str, ...] = ()
+    stated: frozenset[str] = frozenset()
+    kind: LotKind = LotKind.IN_STOCK
+    swelling: float = 1.0  # by rain: tonnes for each tonne as listed
+
+
+def lot_name(coal: str, label: str) -> str:
+    return f"{coal} ({label})"
 
 
 @dataclass(frozen=True)
@@ -84,7 +101,14 @@ class Yard:
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        return {name_key(name): number for number, name in enumerate(self.names)}
+        """A lot also answers to a label that no other has."""
+        labelled: dict[str, set[int]] = {}
+        for number, lot in enumerate(self.lots):
+            for label in lot.labels:
+                for spelling in (label, lot_name(lot.coal or lot.name, label)):
+                    labelled.setdefault(name_key(spelling), set()).add(number)
+        by_label = {key: min(numbers) for key, numbers in labelled.items() if len(numbers) == 1}
+        return by_label | {name_key(name): number for number, name in enumerate(self.names)}
 
     def find(self, name: str) -> int | None:
         return self._numbers.get(name_key(name))
@@ -95,6 +119,20 @@ class Yard:
             cause = f"there is no coal '{name}' in {self.origin.name}."
             raise InputError(Code.UNKNOWN, cause, suggestion(name, self.names))
         return number
+
+    def spelled(self, name: str) -> str:
+        return self.names[self.index(name)]
+
+    def lots_of(self, name: str) -> Flags:
+        """A coal with all its lots, or one lot. The name is spelled as in the yard, and need not be in this part."""
+        return np.array([name in (lot.name, lot.coal) for lot in self.lots], bool)
+
+    def of_kind(self, kind: LotKind) -> Flags:
+        return np.array([lot.kind is kind for lot in self.lots], bool)
+
+    @property
+    def swelling(self) -> Floats:
+        return np.array([lot.swelling for lot in self.lots])
 
     @property
     def groups(self) -> list[str]:

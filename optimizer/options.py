@@ -29,6 +29,8 @@ class Activity(StrEnum):
     FINDING_COLUMNS = "Finding blends for the schedule"
     BOUNDING_SCHEDULE = "Proving a bound on the schedule"
     CHOOSING_SCHEDULE = "Choosing the schedule"
+    LOOKING_AHEAD = "Checking that the stock reaches the later deliveries"
+    REVIEWING = "Finding each period's best blend"
     DATING_FAILURE = "Finding the first period that fails"
 
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 from fuels.formulas import Formula
 from surrogates.margins import Margins
 
-FORMAT_VERSION = 2  # version 1 has no bands and no mixing in its margins, and reads as it is
+FORMAT_VERSION = 2  # version 1 has no level, and no bands or mixing in its margins, and reads as it is
 RecipeName = Literal["default", "paper", "paper-grid"]
 
 
@@ -21,6 +21,13 @@ class Extent(_Part):
     formula: Formula
     low: float
     high: float
+
+
+class Level(_Part):
+    """Set by calibration: the plant runs at `gain` times the prediction, plus `shift`."""
+
+    gain: float = 1.0
+    shift: float = 0.0
 
 
 class Data(_Part):
@@ -81,7 +88,7 @@ class Diagnostics(_Part):
 
 
 class Card(_Part):
-    """The prediction is `scale × model(inputs)`. The first score is the model's own."""
+    """The prediction is `scale × model(inputs)`, at its `level`. The first score is the model's own."""
 
     format_version: int = FORMAT_VERSION
     target: str
@@ -92,6 +99,7 @@ class Card(_Part):
     data: Data
     inputs: list[Formula]
     scale: Formula | None = None
+    level: Level = Level()
     load_is_gross: bool = False  # where load is an input: generated, not sent out
     validation: str
     scores: list[Score]

@@ -7,20 +7,21 @@ import numpy as np
 
 from fuels.formulas import Formula
 from fuels.ratio import Flags, Floats
-from surrogates.card import Card, Extent
+from surrogates.card import Card, Extent, Level
 from surrogates.margins import ModelError
 from surrogates.models import Model
 
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """The prediction is `scale × model(inputs)`. `error` is None for a model with no record of its errors."""
+    """The prediction is `scale × model(inputs)`, at its `level`. `error` is None without a record of its errors."""
 
     description: str
     unit: str
     model: Model
     inputs: list[Formula]
     scale: Formula | None = None
+    level: Level = field(default_factory=Level)
     error: ModelError | None = None
     region: list[Extent] = field(default_factory=list)
     card: Card | None = None
@@ -38,7 +39,7 @@ class Predictor:
     def predict(self, values: Mapping[str, Floats]) -> Floats:
         """From the properties in `needs`, already blended."""
         predicted = self.model.predict(self.features(values))
-        return predicted * self.scale.of(values) if self.scale else predicted
+        return self.level.gain * predicted * (self.scale.of(values) if self.scale else 1.0) + self.level.shift
 
     def outside(self, values: Mapping[str, Floats]) -> dict[str, Flags]:
         """For each extent of the region, the rows that lie beyond it."""

@@ -85,6 +85,7 @@ def predictor_of(card: Card, model: Boundable, sha256: str = "") -> Predictor:
         model=model,
         inputs=card.inputs,
         scale=card.scale,
+        level=card.level,
         error=HeldOutError(card.margins),
         region=card.region,
         card=card,

@@ -1,5 +1,6 @@
 """Small sheets and models that several tests start from."""
 
+import datetime as dt
 import json
 import shutil
 from itertools import pairwise
@@ -131,3 +132,10 @@ def by_ash_type(tmp_path):
     margins = {"relative": False, "samples": evenly(99), "lignitic": evenly(49.5), "risk_share": 0.5}
     (folder / "card.json").write_text(json.dumps(card | {"format_version": 1, "margins": margins}))
     return folder
+
+
+START = dt.date(2027, 1, 4)
+
+
+def day(number):
+    return str(START + dt.timedelta(number))

@@ -89,7 +89,7 @@ def plan(
 
 def evaluate(
     scenario: ScenarioLike = None,
-    blend: str | Mapping[str, float] | None = None,
+    blend: str | Mapping[str, float | str] | None = None,
     *,
     blends: "TableLike | None" = None,
     loading: str | Mapping[str, str | Mapping[str, float]] | None = None,
@@ -108,7 +108,8 @@ def evaluate(
     """Score given blends against the limits. The other parameters are those of `plan`.
 
     Args:
-        blend: One blend in percent, as "A=40,B=60" or a mapping. It gives an `Evaluation`.
+        blend: One blend, as "A=40,B=60" or a mapping: in percent, or in tonnes like "A=2000t". It gives an
+            `Evaluation`.
         blends: A table with a row for each blend and a column for each coal. It gives `Evaluations`.
         loading: Each running mill's coals, as "A: Hunter; B: Hunter=50,Borneo=50" or a mapping. It gives an
             `Evaluation`.
@@ -128,7 +129,7 @@ def evaluate(
         raise_any(site.faults)
         result = evaluate_list(site, listed_blends(table_source(blends), site.yard.names))
     else:
-        result = evaluate_one(site, typed_blend(blend), request.options)
+        result = evaluate_one(site, typed_blend(blend, may_be_tonnes=True), request.options)
     request.save("evaluate", result, site)
     return result
 
@@ -238,6 +239,7 @@ def schedule(
     """
     from scenarios.formulation.schedule.horizons import schedule_setup
     from scenarios.runs import routine
+    from scenarios.runs.causes import since_last
     from scenarios.studies.schedules import make_schedule
 
     if runs is not None and out is not None:
@@ -249,13 +251,14 @@ def schedule(
         method=method, threads=threads, out=out, progress=progress, cancel=cancel,
         keys={"schedule.start": start, "schedule.hold": hold},
     )  # fmt: skip
-    last = None if runs is None else routine.last_schedule(Path(runs), case)
     not_before = dt.date.today() if runs is not None and start is None else dt.date.min
-    site = site_of(routine.for_this_morning(request.input, last, not_before))
+    first_day = routine.first_day(request.input, not_before)
+    last = None if runs is None else routine.last_schedule(Path(runs), case, first_day)
+    site = site_of(routine.for_this_morning(request.input, last, first_day))
     setup = schedule_setup(site)
     with request.solving() as options:
         result = word_schedule(make_schedule(setup, options))
     if last and result.periods:
-        result.since_last = routine.since_last(last, site.yard, result)
-    request.save("schedule", result, site, None if runs is None else routine.dated_folder(Path(runs)))
+        result.since_last = since_last(last, site, setup, result)
+    request.save("schedule", result, site, None if runs is None else routine.dated_folder(Path(runs), first_day, case))
     return result

@@ -97,7 +97,7 @@ def save_scenario(
 
 
 def compare(*runs: str | Path | Mapping[str, Front], out: str | Path | None = None) -> Comparison:
-    """Compare saved plans, or saved fronts, with the first.
+    """Compare saved plans and evaluated blends, fronts, or schedules with the first.
 
     Args:
         runs: Folders that `out` wrote. Or one mapping of names to fronts from `pareto`.

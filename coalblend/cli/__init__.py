@@ -4,7 +4,7 @@ import atexit
 import gc
 import sys
 
-from coalblend.cli import models, planning, plant  # noqa: F401  (importing them adds their commands)
+from coalblend.cli import models, planning, plant, reviews  # noqa: F401  (importing them adds their commands)
 from coalblend.cli.shared import app
 
 

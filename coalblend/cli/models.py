@@ -1,46 +1,16 @@
 """Commands that train, use and explain predictors."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Context, Option
 
 import coalblend
 from coalblend.cli.shared import Json, app, run
+from coalblend.cli.tables import Columns, Dates, Decimal, Encoding, Range, Rows, Sheet, main_table, other_table
 from coalblend.wording.settings import as_option
-from fuels.errors import Code, InputError, Place
 
 Model = Annotated[str, Argument(help="A folder from `train`, or usgs-ht, example-sox or example-nox.")]
-Columns = Annotated[
-    list[str] | None, Option("--column", metavar="HEADER=NAME", help='Map a column, as in "SO2_RATE=sox lb/MMBtu".')
-]
-Sheet = Annotated[str | None, Option(help="The workbook's sheet.")]
-Encoding = Annotated[str | None, Option(help="Of text files. Default: detected.")]
-Decimal = Annotated[str | None, Option(metavar=".|,", help="The decimal mark, where it is ambiguous.")]
-Range = Annotated[str | None, Option("--range", metavar="B4:J18", help="Read only these cells.")]
-Rows = Annotated[
-    list[str] | None, Option("--rows", metavar="HEADER=VALUE", help='Read only some rows, as in "Unit ID=1".')
-]
-
-
-def _pairs(option: str, texts: list[str] | None) -> list[list[str]]:
-    if wrong := [text for text in texts or () if "=" not in text]:
-        raise InputError(Code.INVALID, "has no `=`.", "Put the header before one.", Place(f"{option} {wrong[0]}"))
-    return [text.rsplit("=", 1) for text in texts or ()]
-
-
-def _main_table(context: Context) -> dict[str, Any]:
-    """The command's table, with all that its options say about reading it."""
-    given = context.params
-    rows: dict[str, list[str]] = {}
-    for header, value in _pairs("--rows", given["rows"]):
-        rows.setdefault(header, []).append(value)
-    own = {"sheet": given["sheet"], "range": given["cells"], "rows": rows}
-    return _table(given["table"], context) | own | {"columns": dict(_pairs("--column", given["columns"]))}
-
-
-def _table(file: Path, context: Context) -> dict[str, Any]:
-    return {"file": file, **{name: context.params.get(name) for name in ("encoding", "decimal", "dates")}}
 
 
 @app.command()
@@ -63,7 +33,7 @@ def train(
     rows: Rows = None,
     encoding: Encoding = None,
     decimal: Decimal = None,
-    dates: Literal["day-first", "month-first"] | None = None,
+    dates: Dates = None,
     seed: int = 0,
     as_json: Json = False,
 ) -> None:
@@ -71,13 +41,13 @@ def train(
     run(
         lambda tell: coalblend.train(
             target,
-            _main_table(context),
+            main_table(context),
             out,
             recipe=recipe,
             group=group,
             inputs=[name.strip() for name in inputs.split(",") if name.strip()],
-            blends=blends and _table(blends, context),
-            assays=assays and _table(assays, context),
+            blends=blends and other_table(blends, context),
+            assays=assays and other_table(assays, context),
             shift_hours=shift_hours,
             furnace_limit=furnace_limit,
             simulated=simulated,
@@ -104,7 +74,7 @@ def predict(
     as_json: Json = False,
 ) -> None:
     """Score each row of a table with a model."""
-    run(lambda _: coalblend.predict(model, _main_table(context), confidence=confidence), as_json, spell=as_option)
+    run(lambda _: coalblend.predict(model, main_table(context), confidence=confidence), as_json, spell=as_option)
 
 
 @app.command()

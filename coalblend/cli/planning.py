@@ -40,7 +40,7 @@ def plan(
 @app.command()
 def evaluate(
     context: Context, scenario: Scenario = None,
-    blend: Annotated[str | None, Option(metavar="A=40,B=60", help="Shares in percent.")] = None,
+    blend: Annotated[str | None, Option(metavar="A=40,B=60", help="Percents, or tonnes: A=2000t.")] = None,
     blends: Annotated[Path | None, Option(metavar="TABLE", help="A row a blend, a column a coal.")] = None,
     loading: Annotated[str | None, Option(metavar="'A: X; B: X=50,Y=50'", help="Each mill's coals.")] = None,
     case: Case = None, settings: Settings = None, time_limit: TimeLimit = None, seed: Seed = None,

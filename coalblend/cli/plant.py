@@ -29,7 +29,7 @@ def compare(
     out: Out = None,
     as_json: Json = False,
 ) -> None:
-    """Compare saved plans or fronts."""
+    """Compare saved plans, evaluated blends, fronts or schedules."""
     run(lambda _: coalblend.compare(*runs, out=out), as_json, out)
 
 

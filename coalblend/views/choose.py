@@ -2,7 +2,7 @@
 
 from functools import singledispatch
 
-from coalblend.views import blend_lists, blends, comparisons, fronts, inputs, models, plans, schedules, whatif
+from coalblend.views import blend_lists, blends, comparisons, fronts, inputs, models, plans, reviews, schedules, whatif
 from coalblend.views.blocks import View
 
 
@@ -19,6 +19,7 @@ view_of.register(whatif.whatif_view)
 view_of.register(comparisons.comparison_view)
 view_of.register(fronts.front_view)
 view_of.register(schedules.schedule_view)
+view_of.register(reviews.review_view)
 view_of.register(inputs.checkup_view)
 view_of.register(models.training_view)
 view_of.register(models.predictions_view)

@@ -1,6 +1,7 @@
 """The view of runs side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 from coalblend.views.blends import money
@@ -9,9 +10,11 @@ from coalblend.views.charts import share_bars
 from coalblend.views.fronts import front_chart, parallel_chart
 from coalblend.views.notes import model_notes, source_lines
 from fuels.errors import listing
-from scenarios.studies.results.comparisons import Change, Comparison
+from scenarios.studies.results.blends import Blend
+from scenarios.studies.results.changes import Change
+from scenarios.studies.results.comparisons import Comparison
 from scenarios.studies.results.fronts import Front
-from scenarios.studies.results.plans import Plan
+from scenarios.studies.results.schedules import Schedule
 
 SHOWN_CHANGES = 40
 SHOWN_STRETCHES = 5
@@ -30,7 +33,7 @@ def change_tables(title: str, changes: Sequence[Change]) -> list[Block]:
     ]
 
 
-def _plan_blocks(result: Comparison, plans: Sequence[Plan]) -> list[Block]:
+def _plan_blocks(result: Comparison, plans: Sequence[Blend]) -> list[Block]:
     def row(name: str, unit: str) -> list[Any]:
         return [titled(name, unit), *(plan.figure(name) for plan in plans)]
 
@@ -42,10 +45,33 @@ def _plan_blocks(result: Comparison, plans: Sequence[Plan]) -> list[Block]:
     change_unit = money(first.currency, "t" if first.cost_per_gj is None else "GJ")
     rows.append([titled("change in cost", change_unit), *(run.cost_change for run in result.runs)])
     rows += [row(name, own.unit) for name, own in first.predictions.items()]
+    if any(run.evaluation for run in result.runs):
+        rows.append(["Breaks", *(listing(run.evaluation.broken) if run.evaluation else "" for run in result.runs)])
     return [
         Table("Plans", [Column(""), *map(Column, names)], rows, key=True),
         Chart("Blends", lambda palette: share_bars(palette, names, [plan.shares for plan in plans])),
     ]
+
+
+def _schedule_blocks(result: Comparison, schedules: Sequence[Schedule]) -> list[Block]:
+    burnt = [own.burnt for own in schedules]
+    currency = schedules[0].currency
+
+    def row(title: str, values: Iterable[float | None]) -> list[Any]:
+        return [title, *(None if value is None else round(value) for value in values)]
+
+    rows: list[list[Any]] = [
+        ["Days", *(f"{own.days[0].date} to {own.days[-1].date}" if own.days else own.status for own in schedules)],
+        row(titled("total cost", currency), (own.total_cost for own in schedules)),
+        row(titled("written off", currency), (own.write_off for own in schedules)),
+        row(titled("change on shared days", currency), (run.cost_change for run in result.runs)),
+        row("Changes of blend", (own.changes for own in schedules)),
+    ]
+    rows += [row(f"{coal} (t)", (own.get(coal) for own in burnt)) for coal in dict.fromkeys(chain(*burnt))]
+    blocks: list[Block] = [Table("Schedules", [Column(""), *(Column(run.name) for run in result.runs)], rows, key=True)]
+    for run in result.runs[1:]:
+        blocks += change_tables(f"Blends: {run.name} against {result.runs[0].name}", run.blends or [])
+    return blocks
 
 
 def _front_blocks(result: Comparison, fronts: dict[str, Front]) -> list[Block]:
@@ -74,14 +100,18 @@ def _front_blocks(result: Comparison, fronts: dict[str, Front]) -> list[Block]:
 def comparison_view(result: Comparison) -> View:
     first, *others = result.runs
     fronts = {run.name: run.front for run in result.runs if run.front}
-    plans = [run.plan for run in result.runs if run.plan]
-    blocks = _front_blocks(result, fronts) if fronts else _plan_blocks(result, plans)
+    plans = [blend for run in result.runs for blend in (run.plan, run.evaluation) if blend]
+    schedules = [run.schedule for run in result.runs if run.schedule]
+    if schedules:
+        blocks = _schedule_blocks(result, schedules)
+    else:
+        blocks = _front_blocks(result, fronts) if fronts else _plan_blocks(result, plans)
     for run in others:
         if run.inputs:
             blocks += change_tables(f"Inputs: {run.name} against {first.name}", run.inputs)
         elif run.inputs is not None:
             blocks.append(Text(f"{run.name} has the same inputs as {first.name}.", "note"))
-    compared: list[Front | Plan] = [*fronts.values(), *plans]
+    compared: list[Front | Blend | Schedule] = [*fronts.values(), *plans, *schedules]
     sources = list(dict.fromkeys(source for own in compared for source in own.sources or ()))
     models = {name: note for own in compared for name, note in own.models.items()}
     return View("Comparison", [*blocks, *source_lines(sources), *model_notes(models)])

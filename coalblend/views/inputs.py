@@ -1,4 +1,4 @@
-"""The view of how a yard was read."""
+"""The view of how a scenario's tables were read."""
 
 from coalblend.views.blocks import Block, Column, Table, Text, View, warnings_of
 from fuels.errors import listing
@@ -30,5 +30,7 @@ def checkup_view(report: Checkup) -> View:
         blocks.append(Text(f"Coals: {listing(report.coals, LISTED)}."))
     if report.not_on_offer:
         blocks.append(Text(f"Not on offer (no stock, or excluded): {listing(report.not_on_offer, LISTED)}."))
+    rows = [[own.date, own.coal, own.label, own.tonnes] for own in report.deliveries]
+    blocks.append(Table("Deliveries", [*map(Column, ("Due", "Burns as", "Lot")), Column("Tonnes (t)", 0)], rows))
     verdicts = [Text(f"Error: {error}", "bad") for error in report.errors] or [Text("Nothing stops a plan.", "good")]
     return View("Check", [*blocks, *warnings_of(report.warnings), *verdicts])

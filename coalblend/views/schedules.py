@@ -1,19 +1,20 @@
 """The view of a schedule."""
 
 from collections import Counter
-from itertools import groupby
 from typing import Any
 
-from coalblend.views.blocks import FILES, READ, SCREEN, Block, Chart, Column, Table, Text, View, titled, warnings_of
+from coalblend.views.blocks import FILES, SCREEN, Block, Chart, Column, Table, Text, View, titled, warnings_of
 from coalblend.views.charts import Figure, Palette, coal_traces, figure
 from coalblend.views.comparisons import change_tables
 from coalblend.views.exports import export_table
-from coalblend.views.limits import headroom_text
 from coalblend.views.notes import model_notes, source_lines
-from coalblend.views.plant import loading_text
-from scenarios.studies.results.schedules import Period, Schedule, SinceLast
+from coalblend.views.orders import every_order, mill_orders, stretches, todays_order
+from coalblend.wording.schedules import alerts, cause_text, stock_outlook
+from fuels.errors import listing
+from scenarios.studies.results.schedules import Schedule, SinceLast
 
 NEAR_ENOUGH = 0.01  # a gap under this is shown as good
+SHOWN_ENDS = 20
 DAY_MS = 86_400_000
 
 
@@ -30,57 +31,36 @@ def _verdict(result: Schedule) -> Text:
     text = (
         f"Total cost {total}, {proof}, with {result.changes} {'change' if result.changes == 1 else 'changes'} of blend."
     )
-    for amount, what in ((result.change_cost, "for changes"), (result.write_off, "for coal past its use-by date")):
+    for amount, what in (
+        (result.change_cost, "for changes"),
+        (result.write_off, "written off for coal past its use-by date"),
+    ):
         if amount > 0.5:
             text += f" It includes {amount:,.0f} {what}."
     return Text(text, "good" if result.gap is not None and result.gap < NEAR_ENOUGH else "warn")
 
 
-def _tightest(period: Period) -> str:
-    checks = [check for check in period.plan.limits if check.slack is not None and check.level]
-    check = min(checks, key=lambda check: (check.slack or 0) / abs(check.level), default=None)
-    return headroom_text(check) if check else ""
-
-
-def _stretches(result: Schedule) -> Table:
-    """Consecutive periods with one order share a row."""
-
-    def order(period: Period) -> tuple[Any, ...]:
-        return period.boiler, period.plan.shares, period.plan.heat, period.committed, _tightest(period)
-
-    rows = []
-    cost, per = (
-        ("cost_per_mwh", "MWh") if all(own.plan.cost_per_mwh for own in result.periods) else ("cost_per_gj", "GJ")
-    )
-    for _, members in groupby(sorted(result.periods, key=lambda period: period.boiler or ""), order):
-        first, *rest = members
-        plan, cover = first.plan, min(period.days_of_cover or float("inf") for period in (first, *rest))
-        recipe = f"{plan.recipe} (held)" if first.committed else plan.recipe
-        rows.append([first.label, 1 + len(rest), recipe, plan.total_tonnes, plan.figure(cost), _tightest(first), cover])
-    columns = [
-        Column("From"),
-        Column("Periods"),
-        Column("Blend"),
-        Column("Each (t)", 0),
-        Column(titled("cost", f"{result.currency}/{per}"), 3),
-        Column("Least headroom"),
-        Column("Cover (days)", 1),
+def _pile_lines(result: Schedule) -> list[Block]:
+    gone = [f"{end.coal} on {end.date}" for end in result.pile_ends if not end.written_off]
+    lost = [f"{end.tonnes:,.0f} t of {end.coal} after {end.date}" for end in result.pile_ends if end.written_off]
+    return [
+        Text(f"Runs out: {listing(gone, SHOWN_ENDS)}." if gone else ""),
+        Text(f"Written off: {listing(lost, SHOWN_ENDS)}." if lost else "", "warn"),
+        Text(stock_outlook(result.look_ahead, result.currency) if result.look_ahead else ""),
     ]
-    return Table("Schedule", columns, rows, places=READ)
 
 
-def _mill_orders(result: Schedule) -> Table:
-    """A row for each period in which some bunker changes."""
-    names = list(dict.fromkeys(mill.name for period in result.periods for mill in period.plan.mills or ()))
-    last: dict[str | None, list[str]] = {}
-    rows = []
-    for period in result.periods:
-        loadings = {mill.name: loading_text(mill) for mill in period.plan.mills or ()}
-        order = [loadings.get(name, "out") for name in names]
-        if loadings and order != last.get(period.boiler):
-            rows.append([period.label, *order])
-        last[period.boiler] = order
-    return Table("Mills", [Column("From"), *map(Column, names)], rows, places=READ)
+def _supply_tables(result: Schedule) -> list[Block]:
+    tonnes = [Column(f"{name} (t)", 0) for name in ("Least", "Most", "Burnt so far", "In this schedule", "Still due")]
+    contracts = [
+        [own.coal, own.first, own.last, own.min, own.max, own.burnt, own.planned, own.still_due]
+        for own in result.contracts
+    ]
+    deliveries = [[own.date, own.name, own.tonnes] for own in result.deliveries or ()]
+    return [
+        Table("Contracts", [*map(Column, ("Coal", "From", "To")), *tonnes], contracts),
+        Table("Deliveries", [Column("Due"), Column("Coal"), Column("Tonnes (t)", 0)], deliveries, places=FILES),
+    ]
 
 
 def _daily_chart(title: str, axis: str, amounts: dict[str, dict[str, float]]) -> Chart:
@@ -114,7 +94,7 @@ def _period_table(result: Schedule) -> Table:
         "Boiler": [period.boiler for period in periods],
         "Heat (GJ)": [period.plan.heat for period in periods],
         "Sent out (MWh)": [period.plan.mwh for period in periods],
-        "Cover (days)": [period.days_of_cover for period in periods],
+        "Blend lasts (days)": [period.days_of_cover for period in periods],
     }
     filled = {name: column for name, column in lead.items() if any(column)}
     return export_table("Periods", filled, [period.plan for period in periods], result.units)
@@ -127,7 +107,7 @@ def _stock_blocks(result: Schedule) -> list[Block]:
     columns = [
         Column("Date"),
         *(Column(f"{pile} (t)", 0) for pile in last.stock),
-        Column("Cover (days)", 1),
+        Column("Yard lasts (days)", 1),
         *(Column(titled(gas, "t"), 1) for gas in last.emissions),
     ]
     rows = [[day.date, *day.stock.values(), day.days_of_cover, *day.emissions.values()] for day in result.days]
@@ -139,30 +119,38 @@ def _stock_blocks(result: Schedule) -> list[Block]:
 
 
 def _since_last(since: SinceLast, currency: str) -> list[Block]:
+    count = len(since.blends)
     summary = (
-        f"Since the run {since.run}: {len(since.blends)} periods have a new blend, and the cost of those in both runs "
-        f"has changed by {_amount(f'{since.cost_change:+,.0f}', currency)}."
+        f"Since the run {since.run}: {count} {'period has' if count == 1 else 'periods have'} a new blend, and the "
+        f"cost of those in both runs has changed by {_amount(f'{since.cost_change:+z,.0f}', currency)}."
     )
+    causes = [[cause_text(own), own.cost] for own in since.causes if abs(own.cost) >= 0.5]
     return [
         Text(summary),
+        Table("What moved the cost", [Column("Cause"), Column(titled("cost", currency), 0, signed=True)], causes),
         *change_tables("Changed inputs", since.inputs),
         *change_tables("Changed blends", since.blends),
     ]
 
 
 def schedule_view(result: Schedule) -> View:
-    notes = [*source_lines(result.sources), *warnings_of(result.warnings)]
+    urgent = alerts(result)
+    notes = [*source_lines(result.sources), *warnings_of([own for own in result.warnings if own not in urgent])]
     if not result.periods:
         return View("Schedule", [Text(f"{result.status.capitalize()}. {result.reason}", "bad"), *notes])
     blocks = [
+        *(Text(text, "bad") for text in urgent),
+        todays_order(result),
         _verdict(result),
         Text(result.day_by_day),
-        _stretches(result),
-        _mill_orders(result),
+        stretches(result),
+        mill_orders(result),
+        *_pile_lines(result),
+        *(_since_last(result.since_last, result.currency) if result.since_last else ()),
+        *_supply_tables(result),
         *_charts(result),
+        every_order(result),
         _period_table(result),
         *_stock_blocks(result),
     ]
-    if result.since_last:
-        blocks += _since_last(result.since_last, result.currency)
     return View("Schedule", [*blocks, *notes, *model_notes(result.models)])

@@ -1,19 +1,21 @@
 """Deciding what each column of a table is: from the user's mapping, the header, or the values."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from fuels.errors import Code, Fault, TableSetting
-from fuels.properties import COLUMNS, FUSION_TEMPERATURES
+from fuels.properties import COLUMNS, FUSION_TEMPERATURES, LOT_LABELS
 from fuels.sheets.cells import read_number, text_of
-from fuels.sheets.headings import MAY_MEAN, Doubt, Heading, understand
-from fuels.sheets.mappings import IGNORE, mapped_headings
+from fuels.sheets.headings import MAX_WORDS, MAY_MEAN, Doubt, Heading, understand
+from fuels.sheets.mappings import IGNORE, columns_headed, mapped_headings
+from fuels.sheets.qualifiers import Qualifiers
 from fuels.sheets.source import ColumnMap
 from fuels.sheets.table import Table
-from fuels.units import Unit
-from fuels.words import name_key, squeezed, words
+from fuels.units import Unit, take_unit
+from fuels.words import name_key, squeezed, take_phrase, words
 
 SAMPLED_CELLS = 50
 # Symbols with two meanings: that for small values, and that for large ones.
@@ -77,19 +79,28 @@ def _by_values(table: Table, column: int) -> Heading:
     return replace(heading, name=name) if name else Heading(custom=squeezed(header))
 
 
+def own_heading(header: str, own: Mapping[str, str]) -> Heading | None:
+    """For one of the names in `own`, which are by their keys, with a unit after it if you like."""
+    key = name_key(header)
+    for end in [len(key), *(match.start() for match in re.finditer(r"[ ,_(\[%]", key))][:MAX_WORDS] if own else ():
+        if key[:end] in own:
+            unit, rest = take_unit(words(key[end:]), multiples=False)
+            if set(rest) <= {"burnt", "burned", "share", "in"}:
+                return Heading(None, Qualifiers(unit), custom=own[key[:end]], mapped=True)
+    return None
+
+
 def headings_of(table: Table, mappings: Mapping[str, ColumnMap], own_names: Collection[str]) -> list[Heading]:
     """`own_names` are headers to take as they are, such as the coals in a list of blends."""
     own = {name_key(name): name for name in own_names}
     mapped = mapped_headings(table.headers, mappings, table.source)
-    headings = []
-    for column, header in enumerate(table.headers):
-        bare = name_key(header).removesuffix("(%)").removesuffix("%").strip()
-        if column in mapped:
-            headings.append(mapped[column])
-        elif name := own.get(name_key(header)) or own.get(bare):
-            headings.append(Heading(custom=name, mapped=True))
-        else:
-            headings.append(_by_values(table, column))
+    for key, mapping in mappings.items():
+        for column in columns_headed(key, table.headers) if name_key(mapping.name) in own else ():
+            mapped[column] = replace(mapped[column], name=None, custom=own[name_key(mapping.name)])
+    headings = [
+        mapped.get(column) or own_heading(header, own) or _by_values(table, column)
+        for column, header in enumerate(table.headers)
+    ]
     return _told_apart(headings, table.headers)
 
 
@@ -124,6 +135,16 @@ def may_mean(heading: Heading) -> tuple[str, ...]:
     return MAY_MEAN[heading.name] if isinstance(heading.name, Doubt) else ()
 
 
+def lot_field(header: str, heading: Heading) -> str | None:
+    """`lot` or `vessel`, for a header such as "Lot no." or "Vessel name"."""
+    meant = (heading.alias or heading.custom) if heading.mapped else header
+    for field, spellings in LOT_LABELS.items():
+        found, rest = take_phrase(words(meant), spellings)
+        if found and set(rest) <= {"name", "no", "nr", "number", "id", "ref", "code", "or", "/", "#", *LOT_LABELS}:
+            return field
+    return None
+
+
 def name_column(table: Table, headings: list[Heading], any_text: bool) -> int | None:
     """The column that names the rows: the best alias, or with `any_text` the first that could."""
 
@@ -139,6 +160,7 @@ def name_column(table: Table, headings: list[Heading], any_text: bool) -> int | 
 
     counter = COLUMNS["coal"].aliases.split("|").index("no") + 2  # aliases from here on only count the rows
     named = sorted((at for at, own in enumerate(headings) if own.name == "coal" and is_filled(at)), key=preference)
+    named.sort(key=lambda at: headings[at].mapped and lot_field("", headings[at]) is not None)
     choices = [column for column in named if headings[column].rank < counter]
     unknown = [at for at, own in enumerate(headings) if any_text and own.name is None and not own.mapped]
     choices += [*filter(is_text, unknown), *named]

@@ -17,7 +17,7 @@ from fuels.sheets.cells import is_error, text_of, unreadable
 from fuels.sheets.grid import Cell
 from fuels.sheets.headings import UNSAID, Doubt, Heading, names_among, near_miss, understand
 from fuels.sheets.mappings import IGNORE
-from fuels.sheets.meanings import guess, headings_of, largest_value, may_mean, name_column, question
+from fuels.sheets.meanings import guess, headings_of, largest_value, lot_field, may_mean, name_column, question
 from fuels.sheets.numbers import COMMA, POINT, Numbers
 from fuels.sheets.qualifiers import take_atmosphere, take_qualifiers
 from fuels.sheets.row_bases import basis_in_cell, is_of_delivery_terms, properties_with_these_bases
@@ -74,6 +74,7 @@ class ParsedTable:
     numeric: list[TypedColumn] = field(default_factory=list)
     used: dict[int, str] = field(default_factory=dict)
     unused: dict[int, str] = field(default_factory=dict)
+    waived: set[str] = field(default_factory=set)
     absent: dict[str, Fault] = field(default_factory=dict)
     visible_guesses: dict[str, Fault] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
@@ -127,10 +128,11 @@ def _sort_columns(parsed: ParsedTable, headings: list[Heading], named_rows: bool
     for position in sorted(range(len(headings)), key=lambda at: (at in table.grid.hidden_columns, headings[at].rank)):
         header, cells = table.headers[position], table.columns[position]
         heading, banner_basis = under_banners(headings[position], table.banners[position], has_inherent)
-        name = "coal" if position == names else heading.name or heading.custom
+        name = "coal" if position == names else lot_field(header, heading) or heading.name or heading.custom
         if name == IGNORE or not any(map(text_of, cells)):
             if header:
                 parsed.unused[position] = "as asked" if name == IGNORE else "empty"
+                parsed.waived.add(squeezed(header))
         elif not heading.mapped and position != names and (own := properties_with_these_bases(header, cells)):
             for key in own:
                 parsed.texts[key], parsed.text_headers[key] = cells, header

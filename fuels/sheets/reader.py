@@ -1,6 +1,6 @@
 """The one reader of yards, lab tables, logs, deliveries and blend lists."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,18 +8,20 @@ import numpy as np
 from fuels.errors import Code, InputError
 from fuels.prices import PriceTerms
 from fuels.properties import CALORIFIC_VALUES
-from fuels.ratio import Ints
+from fuels.ratio import Floats, Ints
 from fuels.sheets.cells import is_error, text_of, unreadable
 from fuels.sheets.formats import read_grids
 from fuels.sheets.grid import Cell
 from fuels.sheets.headings import understand
 from fuels.sheets.layout import find_table
+from fuels.sheets.meanings import own_heading
 from fuels.sheets.parsed import ParsedTable, TypedColumn, parse_table
 from fuels.sheets.sheet import Reading, Sheet
 from fuels.sheets.source import Source
 from fuels.sheets.standardise import standardise
 from fuels.units import Ton, take_unit, ton_among
 from fuels.words import name_key, squeezed, words
+from fuels.yard import Yard
 
 
 def read_sheet(source: Source, own_names: Collection[str] = (), named_rows: bool = False, ton: Ton = "t") -> Sheet:
@@ -33,11 +35,11 @@ def read_sheet(source: Source, own_names: Collection[str] = (), named_rows: bool
 
 
 def read_table(source: Source, own_names: Collection[str] = (), named_rows: bool = False) -> ParsedTable:
-    own = {name_key(name) for name in own_names}
+    own = {name_key(name): name for name in own_names}
     mapped = {squeezed(header): understand(mapping.name).name for header, mapping in source.columns.items()}
 
     def recognise(text: str) -> str | None:
-        if name_key(text) in own:
+        if own_heading(text, own):
             return text
         if mapped and squeezed(text) in mapped:
             return mapped[squeezed(text)] or text
@@ -47,12 +49,28 @@ def read_table(source: Source, own_names: Collection[str] = (), named_rows: bool
     return parse_table(table, source, own_names, named_rows)
 
 
-def sheet_of(tables: Sequence[ParsedTable], rows: Ints, heat: str | None = None, ton: Ton = "t") -> Sheet:
+def read_cargoes(source: Source, yard: Yard) -> Sheet:
+    """A table whose rows are lots of the yard's coals. A conversion takes from the coal what a row does not state."""
+    parsed = read_table(source, named_rows=True)
+    names = parsed.words_in("coal") or [""] * len(parsed.table.rows)
+    coals = np.array([-1 if number is None else number for number in map(yard.find, names)])
+    inherited = {name: column.take(coals).values for name, column in yard.columns.items()}
+    return sheet_of([parsed], np.arange(len(names))[None], yard.origin.prices.heat, yard.origin.ton, inherited)
+
+
+def sheet_of(
+    tables: Sequence[ParsedTable],
+    rows: Ints,
+    heat: str | None = None,
+    ton: Ton = "t",
+    inherited: Mapping[str, Floats] | None = None,
+) -> Sheet:
     """Tables side by side, as `rows[table, row]` lines them up. `heat` is the calorific value that the plant counts in.
 
     They are joined before any conversion, since one table's price or basis may need another's values.
     """
     sheet = Sheet([parsed.table for parsed in tables], rows, {}, date_order=tables[0].source.dates)
+    sheet.inherited = inherited or {}
     typed: list[TypedColumn] = []
     currencies: set[str] = set()
     for number, parsed in enumerate(tables):
@@ -63,11 +81,12 @@ def sheet_of(tables: Sequence[ParsedTable], rows: Ints, heat: str | None = None,
         currencies |= {take_unit(words(text))[0].currency or text for text in named}
         sheet.absent = parsed.absent | sheet.absent
         sheet.warnings += parsed.warnings
+        sheet.waived |= parsed.waived | set(map(squeezed, parsed.source.rows))
 
     own_ton = ton_among(unit for own in typed for unit in own.units)
     sheet.ton = ton if own_ton == "t" else own_ton
     given = [name for name in CALORIFIC_VALUES if any(own.name == name for own in typed)]
-    sheet.prices = PriceTerms(heat=heat if len(given) == 2 else given[0] if given else "gcv")
+    sheet.prices = PriceTerms(heat=heat if len(given) == 2 or inherited else given[0] if given else "gcv")
     standardise(sheet, typed, currencies)
     sheet.readings.sort(key=lambda reading: (reading.table, reading.position))
     _settle_doubts(sheet, {own.name for own in typed})

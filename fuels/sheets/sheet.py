@@ -1,6 +1,6 @@
 """A table after reading: values in the standard units, as received, with what is wrong with each."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -46,6 +46,8 @@ class Sheet:
     prices: PriceTerms = field(default_factory=PriceTerms)
     ton: Ton = "t"
     date_order: DateOrder | None = None
+    waived: set[str] = field(default_factory=set)  # squeezed headers: of empty columns, ignored ones and filters
+    inherited: Mapping[str, Floats] = field(default_factory=dict)  # for each row, the values of its coal
 
     def __len__(self) -> int:
         return self.rows.shape[1]
@@ -55,6 +57,11 @@ class Sheet:
 
     def __getitem__(self, name: str) -> Floats:
         return self.columns[name].values if name in self else np.full(len(self), np.nan)
+
+    def or_inherited(self, name: str) -> Floats:
+        """For converting other values. A blank is filled from the row's coal, where the table lists cargoes."""
+        is_faulty = self.columns[name].faulty if name in self else False
+        return np.where(np.isnan(self[name]) & ~np.asarray(is_faulty), self.inherited.get(name, np.nan), self[name])
 
     @property
     def table(self) -> Table:

@@ -68,7 +68,7 @@ def _add_property(sheet: Sheet, twins: list[TypedColumn]) -> None:
 
 def _needing(sheet: Sheet, typed: TypedColumn, rows: Flags, need: str, purpose: str) -> TypedColumn:
     """Reject the rows that lack what they are worked out from, for the reason that it is lacking."""
-    lacking = rows & typed.column.known & np.isnan(sheet[need])
+    lacking = rows & typed.column.known & np.isnan(sheet.or_inherited(need))
     missing = Fault(
         Code.MISSING, f"{purpose} needs `{need}`.", "Add that column, or its values.", topic=f"needs {need}"
     )
@@ -93,7 +93,7 @@ def _in_unit(sheet: Sheet, typed: TypedColumn, target: str) -> TypedColumn:
                 values = convert(values * unit.multiple, text, target)
             else:
                 factor, heat = sheet.prices.conversion(per(text), typed.heading.said.heat)
-                values = values * unit.factor * factor * (sheet[heat] if heat else 1.0)
+                values = values * unit.factor * factor * (sheet.or_inherited(heat) if heat else 1.0)
                 typed = _needing(sheet, typed, rows, heat, "a price for each unit of heat") if heat else typed
             typed = replace(typed, column=typed.column.with_values(values, rows))
         except InputError as error:
@@ -121,13 +121,15 @@ def _as_received(sheet: Sheet, typed: TypedColumn) -> TypedColumn:
             for need in NEEDS[basis] or ("moisture",):
                 purpose = f"converting '{header}' from {BASIS_LABELS[basis]}"
                 typed = _needing(sheet, typed, rows, need, purpose)
-            known, values = {need: sheet[need] for need in ("moisture", *NEEDS[basis])}, typed.column.values
+            known = {need: sheet.or_inherited(need) for need in ("moisture", *NEEDS[basis])}
+            values = typed.column.values
             if said.with_moisture:
                 values = values - WATER_CONTENT[name] * moisture_on(basis, known)
             typed = replace(typed, column=typed.column.with_values(as_received(name, values, basis, known), rows))
     if said.of_coal:
         typed = _needing(sheet, typed, np.ones(len(sheet), bool), "ash", f"converting '{header}' to percent of ash")
-        of_ash = 100 * typed.column.values / np.where(sheet["ash"] > 0, sheet["ash"], np.nan)
+        ash = sheet.or_inherited("ash")
+        of_ash = 100 * typed.column.values / np.where(ash > 0, ash, np.nan)
         typed = replace(typed, column=typed.column.with_values(of_ash))
     if said.as_so2:
         typed = replace(typed, column=typed.column.with_values(typed.column.values / SO2_PER_SULFUR))

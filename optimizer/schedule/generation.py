@@ -47,8 +47,8 @@ class Generation:
     def _prices(self, duals: Floats) -> Floats:
         """[group, cost and resources]."""
         horizon, periods = self.horizon, [group.first.period for group in self.horizon.groups]
-        resources = (horizon.when[:, periods].T * duals) @ horizon.what - self.aim.weight * horizon.credit
-        return np.column_stack([np.full(len(periods), self.aim.weight), resources])
+        weights = self.aim.weight * np.array([not group.first.is_ahead for group in horizon.groups])
+        return np.column_stack([weights, horizon.resource_prices(duals)[periods] - np.outer(weights, horizon.credit)])
 
     def alike(self, prices: Floats) -> Iterator[list[int]]:
         """Free groups with the same rules and prices, which need pricing only once."""

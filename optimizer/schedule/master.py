@@ -53,7 +53,8 @@ class Master:
         table = np.vstack(tables)  # [pair, cost and resources], for one slot
         self._add_resource_limits(table[:, 1:])
         self._add_every_slot_burns()
-        costs = aim.weight * (table[:, 0] - table[:, 1:] @ horizon.credit)
+        counts = np.array([not horizon.groups[group].first.is_ahead for group, _ in self.pairs])
+        costs = aim.weight * counts * (table[:, 0] - table[:, 1:] @ horizon.credit)
         self._costs = [(model.burns, costs), (model.shortfall, np.full(len(model.shortfall), aim.penalty or 0.0))]
         self._carried_pairs: list[tuple[int, int]] = []
 
@@ -68,7 +69,7 @@ class Master:
         model.resource_limit = Constraint(range(len(horizon.rows)))
         for number, row in enumerate(horizon.rows):
             self.options.check_time()
-            weights = row.when[periods] * (uses @ row.what)
+            weights = horizon.weights(row, periods) * (uses @ row.what)
             used = np.flatnonzero(weights).tolist()
             variables = [*(burns[at] for at in used), shortfalls[row.requirement]]
             model.resource_limit[number] = dot([*weights[used], -1], variables) <= row.cap
@@ -88,7 +89,8 @@ class Master:
         model, groups = self.model, self.horizon.groups
         onward = self._continuations()
         self._carried_pairs = list(onward)
-        model.runs = Var(self.pairs, domain=Binary)
+        pairs = [pair for pair in self.pairs if not groups[pair[0]].first.is_ahead]
+        model.runs = Var(pairs, domain=Binary)
         model.carries_on = Var(self._carried_pairs, domain=Binary)
         model.changes = Var(bounds=(0, self.horizon.max_changes))
         carried_in = {after: before for before, after in onward.items()}
@@ -101,8 +103,8 @@ class Master:
             return model.burns[pair] >= groups[pair[0]].size * (both - 1)
 
         families = {
-            "burns_only_if_it_runs": (self.pairs, lambda _, *p: model.burns[p] <= groups[p[0]].size * model.runs[p]),
-            "runs_only_if_it_burns": (self.pairs, lambda _, *p: model.burns[p] >= model.runs[p]),
+            "burns_only_if_it_runs": (pairs, lambda _, *p: model.burns[p] <= groups[p[0]].size * model.runs[p]),
+            "runs_only_if_it_burns": (pairs, lambda _, *p: model.burns[p] >= model.runs[p]),
             "carried_from_a_run": (list(onward), lambda _, *p: model.carries_on[p] <= model.runs[p]),
             "carried_into_a_run": (list(onward), lambda _, *p: model.carries_on[p] <= model.runs[onward[p]]),
             "carried_in_and_out_fills_group": ([pair for pair in onward if pair in carried_in], fills_group),
@@ -111,8 +113,8 @@ class Master:
         for name, (index, rule) in families.items():
             self.options.check_time()
             model.add_component(name, Constraint(index, rule=rule))
-        stretches = dot([1] * len(self.pairs) + [-1] * len(onward), [*model.runs.values(), *model.carries_on.values()])
-        boilers = len({group.first.boiler for group in groups})
+        stretches = dot([1] * len(pairs) + [-1] * len(onward), [*model.runs.values(), *model.carries_on.values()])
+        boilers = len({group.first.boiler for group in groups if not group.first.is_ahead})
         model.count_of_changes = Constraint(expr=stretches - model.changes == boilers)
         self._costs.append((model.changes, np.array([self.aim.weight * self.horizon.change_cost])))
 
@@ -120,7 +122,7 @@ class Master:
         """For each pair, the same blend in the boiler's next group, where it is on offer there."""
         onward = {}
         for (group, before), (following, after) in pairwise(enumerate(self.horizon.groups)):
-            if before.first.boiler == after.first.boiler:
+            if before.first.boiler == after.first.boiler and not after.first.is_ahead:
                 later = {self.pools[following].identities[blend]: blend for blend in self.columns[following]}
                 for blend in self.columns[group]:
                     if (identity := self.pools[group].identities[blend]) in later:
@@ -173,7 +175,10 @@ class Master:
         return {group: self.pools[group].identities[blend] for group, blend in chosen}
 
     def choice(self, answer: Answer) -> Choice:
-        """Blends in stretches, ordered so that a stretch runs on across groups where it can."""
+        """Blends in stretches, ordered so that a stretch runs on across groups where it can.
+
+        Otherwise the dearest goes first: the cheap ones use scarce coal, which is best kept in case a ship is late.
+        """
         groups = self.horizon.groups
         counts = np.rint(self._read(answer.values, self.model.burns)).astype(int).tolist()
         stretches: list[dict[bytes, list[int]]] = [{} for _ in range(len(groups) + 1)]
@@ -186,7 +191,8 @@ class Master:
         for number in range(len(groups)):
             shared = (own for own in stretches[number] if own != previous and own in stretches[number + 1])
             last = carried.get(number) or next(shared, None)
-            order = sorted(stretches[number], key=lambda own: (own == last, own != previous))
+            cost = {own: self.pools[number].table[blends[0], 0] for own, blends in stretches[number].items()}
+            order = sorted(cost, key=lambda own: (own == last, own != previous, -cost[own]))
             blends = [blend for own in order for blend in stretches[number][own]]
             for slot, blend in zip(groups[number].slots, blends, strict=True):
                 choice[slot] = blend

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from fuels.ratio import Floats
+from fuels.ratio import Floats, Ratio
 from optimizer.options import SolverOptions
 from optimizer.problem import Limit, LimitKind, Problem
 from optimizer.quantities import Cover
@@ -23,12 +23,11 @@ class Myopic:
     stuck: Slot | None = None
 
 
-def _within_stock(variant: Variant, allowed: Floats) -> Problem:
-    """`allowed` is the tonnes of each coal of the site that may be burnt for each GJ."""
-    problem, own = variant.problem, allowed[variant.sites]
-    cover = Cover("stock", "", variant.heating, 1 / np.where(own > 0, own, np.inf))
+def within_stock(problem: Problem, heating: Ratio, allowed: Floats) -> Problem:
+    """`allowed` is the tonnes of each coal that may be burnt for each unit of heat."""
+    cover = Cover("stock", "", heating, 1 / np.where(allowed > 0, allowed, np.inf))
     problem = problem.with_limits(*problem.limits, Limit(cover, "min", 1.0, LimitKind.STOCK))
-    return problem.with_rules(replace(problem.rules, high=problem.rules.high * (own > 0)))
+    return problem.with_rules(replace(problem.rules, high=problem.rules.high * (allowed > 0)))
 
 
 def one_at_a_time(horizon: Horizon, pools: dict[Variant, Pool], length: int, options: SolverOptions) -> Myopic:
@@ -56,7 +55,9 @@ def one_at_a_time(horizon: Horizon, pools: dict[Variant, Pool], length: int, opt
         if first.fixed is not None:
             blend = int(pool.add(first.fixed)[0])
         elif not is_still_best:
-            solution = solve(_within_stock(first.variant, allowed), options, pool.blends)
+            variant = first.variant
+            problem = within_stock(variant.problem, variant.heating, allowed[variant.sites] / variant.draw)
+            solution = solve(problem, options, pool.blends)
             if not solution.found or options.expired:
                 unplanned = next(slot for number, slot in enumerate(slots) if number not in chosen)
                 return Myopic(None, unplanned if solution.status == "infeasible" else None)

@@ -45,7 +45,7 @@ class Pool:
         shares = blends.dense(len(variant.sites))
         table = np.zeros((len(blends), self.table.shape[1]))
         table[:, 0] = values[:, self.evaluator.column[self._cost]]
-        table[:, 1 + variant.sites] = shares / (shares @ variant.heating.top)[:, None]
+        table[:, 1 + variant.sites] = shares * variant.draw / (shares @ variant.heating.top)[:, None]
         for number, gas in enumerate(variant.gases, table.shape[1] - len(variant.gases)):
             table[:, number] = values[:, self.evaluator.column[gas.quantity]]
         return blends, table
@@ -77,7 +77,7 @@ class Pool:
         """At most one gas with a model may have a price."""
         variant = self.variant
         heat = variant.heating.top
-        top = prices[0] * variant.cost.top + prices[1 + variant.sites]
+        top = prices[0] * variant.cost.top + prices[1 + variant.sites] * variant.draw
         modelled: Modelled | None = None
         for gas, price in zip(variant.gases, prices[len(prices) - len(variant.gases) :], strict=True):
             if gas.ratio:
@@ -90,6 +90,8 @@ class Pool:
 
     def price(self, prices: Floats, options: SolverOptions) -> float:
         """Add the best blend at these prices, and return a true bound on its priced cost."""
+        if not prices.any():
+            return 0.0
         start = self.blends[np.argsort(self.table @ prices)[:1]]
         problem = self._priced(prices)
         if can_prove(problem) and options.method == "auto":  # the pool's best is as good a start as a search's

@@ -140,7 +140,8 @@ class Selection:
     def _list_all(self, options: SolverOptions) -> Columns | None:
         """Every blend that a schedule at least as good as the best could use, if they are few enough."""
         generation = self.generation
-        is_small = all(variant.problem.rules.coal_sets <= LISTABLE_SETS for variant in generation.pools)
+        variants = {generation.pool_of[number].variant for number in generation.free}
+        is_small = all(variant.problem.rules.coal_sets <= LISTABLE_SETS for variant in variants)
         if not np.isfinite(generation.bound) or not is_small:
             return None
         prices = generation.bound_prices

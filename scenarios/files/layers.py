@@ -84,6 +84,10 @@ def normalised(data: Any, folder: Path, part: type[BaseModel] = Scenario) -> Any
     return {key: _entry(key, value, folder, part) for key, value in _keyed(data, _usual_spelling).items()}
 
 
+def _one_or_more(data: Any, folder: Path, part: type[BaseModel]) -> Any:
+    return [normalised(own, folder, part) for own in data] if isinstance(data, list) else normalised(data, folder, part)
+
+
 def _entry(key: str, value: Any, folder: Path, part: type[BaseModel]) -> Any:
     inner, is_named = (Scenario, True) if key == "cases" else part_of(fields_of(part).get(key))
     if isinstance(value, dict) and key in _KEYED_BY_PROPERTY:
@@ -93,11 +97,9 @@ def _entry(key: str, value: Any, folder: Path, part: type[BaseModel]) -> Any:
     if isinstance(value, dict) and inner and key in ("cases", "boilers", "each"):  # these may be left empty
         return {name: normalised(item or {}, folder, inner) for name, item in value.items()}
     if isinstance(value, dict) and inner and is_named:
-        return {name: normalised(item, folder, inner) for name, item in value.items()}
-    if isinstance(value, list) and inner and not is_named:
-        return [normalised(item, folder, inner) for item in value]
+        return {name: _one_or_more(item, folder, inner) for name, item in value.items()}
     if inner and not is_named:
-        return normalised(value, folder, inner)
+        return _one_or_more(value, folder, inner)
     if key == "use" and part is ModelSpec and isinstance(value, str):
         return value.casefold() if value.casefold() in (*BUILT_IN_MODELS, *shipped_names()) else _path(value, folder)
     return _path(value, folder) if key in ("file", "extends") else value

@@ -1,5 +1,6 @@
 """The keys of a scenario file."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 
@@ -27,6 +28,8 @@ from scenarios.files.plant import BoilerSpec, LimitSpec, MillsSpec
 from scenarios.files.tables import Table
 
 MAX_STEPS = 10_000
+MAX_DAYS = 400
+_DAYS_IN = {"day": 1, "week": 7, "month": 365 / 12, "year": 365}
 MODEL_SOURCES = {"use", "file", "function", "module"}
 
 
@@ -43,6 +46,13 @@ def _slip(value: Any) -> float:
     """In points of share. A plain yes is one point."""
     is_word = isinstance(value, str) and value.strip().isalpha()
     return float(TypeAdapter(bool).validate_python(value)) if is_word or isinstance(value, bool) else percent(value)
+
+
+def _daily_loss(value: Any) -> float:
+    match = re.fullmatch(r"\s*(.+?%)\s*(?:/|per|an?|each)\s*(day|week|month|year)\s*", str(value), re.I)
+    if not match or not 0 <= percent(match[1]) / _DAYS_IN[match[2].lower()] <= 1:
+        raise ValueError("must be a loss of heat of up to 1 % a day, written like 0.5%/month")
+    return 1 - (1 - percent(match[1]) / 100) ** (1 / _DAYS_IN[match[2].lower()])
 
 
 class CheckSpec(Part):
@@ -263,8 +273,20 @@ class PeriodSpec(Override):
 
 
 class ContractSpec(Part):
+    """Without dates it is for the schedule's own days. `burnt` is what counts toward it already."""
+
     min: Measure = None
     max: Measure = None
+    first: Any = Field(None, alias="from")
+    to: Any = None
+    burnt: Measure = None
+
+
+class AgeingSpec(Part):
+    """`rate` is the part of its heat that a pile loses in a day. `since` is the date of its assay."""
+
+    rate: Annotated[float, BeforeValidator(_daily_loss)]
+    since: Any = None
 
 
 class CapSpec(Part):
@@ -279,18 +301,22 @@ class CommitSpec(Part):
     shift: int | None = None
     boiler: str | None = None
     shares: dict[str, Percent]
+    held: bool = False  # from an earlier run, so it is given up if its coal is gone
 
 
 class ScheduleSpec(Part):
     start: Any = "today"
-    days: int = Field(ge=1, le=400)
+    days: int = Field(ge=1, le=MAX_DAYS)
     shifts: int = Field(1, ge=1, le=24)
     heat: Table | None = None
     deliveries: Table | None = None
+    burns: Table | None = None
+    look_ahead: int = Field(MAX_DAYS, ge=0, le=MAX_DAYS)
+    ageing: dict[str, Annotated[AgeingSpec, short_for("rate")]] = {}
     reserve: Annotated[dict[str, Measure], short_for("total")] = {}
     closing: Annotated[dict[str, Measure], short_for("total")] = {}
     use_by: dict[str, Any] = {}
-    contracts: dict[str, ContractSpec] = {}
+    contracts: dict[str, Annotated[list[ContractSpec], BeforeValidator(listed)]] = {}
     delays: dict[str, int] = {}
     periods: list[PeriodSpec] = []
     boilers: dict[str, Override] = {}

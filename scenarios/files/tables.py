@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from fuels.errors import Code, Fault, InputError
-from fuels.sheets.reader import read_sheet
+from fuels.sheets.reader import read_cargoes, read_sheet
 from fuels.sheets.sheet import Sheet
 from fuels.sheets.source import ColumnMap, DateOrder, Source, is_frame
 from fuels.sheets.yards import YardReading, read_yard
-from fuels.units import Ton
+from fuels.yard import Yard
 from scenarios.files.parts import Lower, Part, listed, short_for
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
@@ -88,9 +88,14 @@ class Tables:
             self._yards[key] = read_yard([replace(spec.source, most_rows=MAX_TABLE_ROWS) for spec in specs], heat)
         return self._yards[key]
 
-    def sheet(self, spec: TableSpec, named_rows: bool = False, ton: Ton = "t") -> Sheet:
-        key = (spec.identity, named_rows, ton)
+    def sheet(self, spec: TableSpec) -> Sheet:
+        if spec.identity not in self._sheets:
+            self._sheets[spec.identity] = read_sheet(replace(spec.source, most_rows=MAX_TABLE_ROWS))
+        return self._sheets[spec.identity]
+
+    def cargoes(self, spec: TableSpec, yard: Yard) -> Sheet:
+        """`yard` is one that was read here."""
+        key = spec.identity, yard
         if key not in self._sheets:
-            source = replace(spec.source, most_rows=MAX_TABLE_ROWS)
-            self._sheets[key] = read_sheet(source, named_rows=named_rows, ton=ton)
+            self._sheets[key] = read_cargoes(replace(spec.source, most_rows=MAX_TABLE_ROWS), yard)
         return self._sheets[key]

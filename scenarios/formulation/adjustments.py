@@ -1,6 +1,7 @@
 """What-if changes to a yard: `add` for a spot cargo, and `adjust` for prices, qualities and stock."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,13 @@ import numpy as np
 from fuels.bases import MOISTURE_LOSS, NEEDS, as_received
 from fuels.column import Column
 from fuels.errors import Code, Faults, InputError, Key, Place, raise_any, suggestion
-from fuels.properties import PROPERTIES
+from fuels.properties import CALORIFIC_VALUES, PROPERTIES
 from fuels.ratio import Flags, Floats
 from fuels.sheets.cells import text_of
 from fuels.sheets.qualifiers import Qualifiers
 from fuels.units import convert, split_measure, with_ton_settled
 from fuels.words import name_key, squeezed
-from fuels.yard import Lot, Yard
+from fuels.yard import Lot, LotKind, Yard
 from scenarios.files.schema import Scenario
 from scenarios.files.validation import Where
 from scenarios.formulation.measures import read_measure
@@ -33,7 +34,10 @@ def _with_values(yard: Yard, name: str, lots: Flags, values: Floats) -> Yard:
 
 
 def _wetted(yard: Yard, lots: Flags, points: float) -> Yard:
-    """Rain adds weight and no fuel, so everything stated as received is diluted."""
+    """Rain adds weight and no fuel, so everything stated as received is diluted.
+
+    Coal that the plant owns gains tonnes and keeps its value. An offer is still sold by the tonne.
+    """
     before = yard["moisture"]
     after = before + points
     if np.isnan(before[lots]).any():
@@ -47,7 +51,12 @@ def _wetted(yard: Yard, lots: Flags, points: float) -> Yard:
             yard = yard.with_column(name, column.with_values(diluted, lots))
         elif name in PROPERTIES and PROPERTIES[name].has_basis:
             yard = yard.with_column(name, column.with_values(column.values * dilution, lots))
-    return _with_values(yard, "moisture", lots, after)
+    swelling = np.where(lots & ~yard.of_kind(LotKind.OFFER), 1 / dilution, 1.0)
+    for name, factor in (("stock", swelling), ("price", 1 / swelling)):
+        if name in yard:
+            yard = yard.with_column(name, yard.columns[name].with_values(yard[name] * factor))
+    swollen = (replace(lot, swelling=own) for lot, own in zip(yard.lots, yard.swelling * swelling, strict=True))
+    return _with_values(replace(yard, lots=tuple(swollen)), "moisture", lots, after)
 
 
 def _replacement(yard: Yard, lots: Flags, name: str, number: float, said: Qualifiers) -> Floats:
@@ -64,7 +73,9 @@ def _replacement(yard: Yard, lots: Flags, name: str, number: float, said: Qualif
     return as_received(name, values, basis, {need: yard[need] for need in NEEDS[basis]})
 
 
-def _changed(yard: Yard, lots: Flags, name: str, measure: Any) -> Yard:
+def _changed(yard: Yard, target: str, name: str, measure: Any) -> Yard:
+    """A new value for a coal leaves alone those of its lots that state their own."""
+    lots = targeted(yard, target)
     if (
         isinstance(measure, bool)
         or not isinstance(measure, str | int | float)
@@ -88,6 +99,7 @@ def _changed(yard: Yard, lots: Flags, name: str, measure: Any) -> Yard:
         remedy = f"Write +{number:g}% for a change, or {number:g} to replace."
         raise InputError(Code.AMBIGUOUS, f"'{measure}' could be a change or a new value.", remedy)
     else:
+        lots &= ~_with_their_own(yard, target, name)
         after = _replacement(yard, lots, name, number, said)
     low, high = PROPERTIES[name].possible if name in PROPERTIES else (-np.inf, np.inf)
     if ((after < low) | (after > high))[lots].any():
@@ -100,13 +112,20 @@ def _changed(yard: Yard, lots: Flags, name: str, measure: Any) -> Yard:
     return _with_values(yard, name, lots, after)
 
 
-def _targeted(yard: Yard, target: str) -> Flags:
-    """A coal, a group or all."""
+def _with_their_own(yard: Yard, target: str, name: str) -> Flags:
+    stated = set(CALORIFIC_VALUES) if name in CALORIFIC_VALUES else {name}
+    coal = None if yard.find(target) is None else yard.spelled(target)
+    own = np.array([lot.coal == coal and (name == "stock" or bool(stated & lot.stated)) for lot in yard.lots])
+    return own | (yard.of_kind(LotKind.DELIVERY) & (name == "stock") & (np.array(yard.names) != coal))
+
+
+def targeted(yard: Yard, target: str) -> Flags:
+    """A lot, a coal with its lots, a group or all."""
     if yard.find(target) is None and name_key(target) == EVERY_COAL:
         return np.ones(len(yard), bool)
     if yard.find(target) is None and name_key(target) in map(name_key, yard.groups):
         return yard.in_group(target)
-    return np.arange(len(yard)) == yard.index(target)
+    return yard.lots_of(yard.spelled(target))
 
 
 def _with_cargo(yard: Yard, name: str, values: Mapping[str, Any], place: Place) -> Yard:
@@ -115,26 +134,42 @@ def _with_cargo(yard: Yard, name: str, values: Mapping[str, Any], place: Place) 
         raise InputError(Code.CONFLICT, cause, "Rename the cargo, or use `adjust`.")
     like = yard.index(text_of(values["like"])) if "like" in values else None
     group = text_of(values.get("group", "" if like is None else yard.lots[like].group))
-    yard = yard.with_lot(Lot(name, (place,), len(yard), group), like)
-    return _with_values(yard, "stock", _targeted(yard, name), np.full(len(yard), np.inf)) if "stock" in yard else yard
+    yard = yard.with_lot(Lot(name, (place,), len(yard), group, kind=LotKind.OFFER), like)
+    return _with_values(yard, "stock", targeted(yard, name), np.full(len(yard), np.inf)) if "stock" in yard else yard
 
 
-def adjusted(yard: Yard, scenario: Scenario, where: Where, faults: Faults) -> Yard:
-    def changed(yard: Yard, key: Key, values: Mapping[str, Any]) -> Yard:
-        lots = _targeted(yard, str(key[1]))
-        for name in sorted(values, key=lambda name: _TURNS.get(name, 2)):
-            with faults.catching(where((*key, name))):
-                yard = _changed(yard, lots, name, values[name])
-        return yard
+def _with_changes(yard: Yard, key: Key, values: Mapping[str, Any], where: Where, faults: Faults) -> Yard:
+    targeted(yard, str(key[1]))  # so that an unknown target is reported once
+    for name in sorted(values, key=lambda name: _TURNS.get(name, 2)):
+        with faults.catching(where((*key, name))):
+            yard = _changed(yard, str(key[1]), name, values[name])
+    return yard
 
+
+def with_offers(yard: Yard, scenario: Scenario, where: Where, faults: Faults) -> Yard:
+    """The cargoes under `add`."""
     for name, values in scenario.add.items():
         with faults.catching(where(("add", name))):
             yard = _with_cargo(yard, name, values, where(("add", name)))
-            yard = changed(
-                yard, ("add", name), {key: own for key, own in values.items() if key not in ("like", "group")}
-            )
-    # Wider targets go first, so that a coal's own entry has the last word.
-    for target in sorted(scenario.adjust, key=lambda own: (yard.find(own) is not None, name_key(own) != EVERY_COAL)):
-        with faults.catching(where(("adjust", target))):
-            yard = changed(yard, ("adjust", target), scenario.adjust[target])
+            own = {key: value for key, value in values.items() if key not in ("like", "group")}
+            yard = _with_changes(yard, ("add", name), own, where, faults)
     return yard.by_name() if scenario.add else yard
+
+
+def by_width(yard: Yard, targets: Iterable[str]) -> list[str]:
+    """All, then groups, coals and lots, so that the narrowest entry has the last word."""
+
+    def narrowness(target: str) -> int:
+        number = yard.find(target)
+        if number is None:
+            return 0 if name_key(target) == EVERY_COAL else 1
+        return 3 if yard.lots[number].coal else 2
+
+    return sorted(targets, key=narrowness)
+
+
+def adjusted(yard: Yard, scenario: Scenario, where: Where, faults: Faults) -> Yard:
+    for target in by_width(yard, scenario.adjust):
+        with faults.catching(where(("adjust", target))):
+            yard = _with_changes(yard, ("adjust", target), scenario.adjust[target], where, faults)
+    return yard

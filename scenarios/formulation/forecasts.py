@@ -20,6 +20,7 @@ from scenarios.files.plant import BoilerSpec
 from scenarios.files.schema import ModelSpec
 from scenarios.formulation.fusion import FusionReadings
 from scenarios.formulation.running import Running
+from surrogates.card import Level
 from surrogates.evidence import balance_error, fusion_evidence
 from surrogates.margins import FixedMargin, ModelError
 from surrogates.predictor import Predictor
@@ -127,18 +128,20 @@ class Learnt(Forecaster):
 
         offset, measurements = Ratio.constant(0.0, len(yard)), None
         if is_anchored:
-            misses, anchored = readings.anchors(self.name, predictor)
+            # Blends have been seen to lie that far from the anchored prediction, so the level comes on top of it.
+            misses, anchored = readings.anchors(self.name, replace(predictor, level=Level()))
             offset = _mean_by_ash(yard, misses)
             if predictor.card and not self.fixed_margin:
                 mixing = predictor.card.margins.mixing or fusion_evidence().anchored
                 measurements = Measurements(*readings.deviations(self.name, anchored), mixing, sees_the_blend=True)
+        scale = ratio_of(predictor.scale) if predictor.scale else Ratio.constant(1.0, len(yard))
         quantity = Modelled(
             name=self.name,
             unit=predictor.unit,
             model=predictor.model,
             features=tuple(map(ratio_of, predictor.inputs)),
-            scale=ratio_of(predictor.scale) if predictor.scale else Ratio.constant(1.0, len(yard)),
-            offset=offset,
+            scale=scale.times(predictor.level.gain),
+            offset=offset.plus(predictor.level.shift),
         )
         return Forecast(
             quantity=quantity,

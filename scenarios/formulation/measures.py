@@ -6,8 +6,9 @@ from fuels.errors import Code, InputError
 from fuels.prices import take_heat_basis
 from fuels.properties import CALORIFIC_VALUES
 from fuels.sheets.qualifiers import Qualifiers, take_qualifiers
-from fuels.units import split_measure
+from fuels.units import convert, parse_measure, split_measure, with_ton_settled
 from fuels.words import words
+from fuels.yard import Yard
 
 
 def read_measure(measure: float | str, name: str) -> tuple[float, Qualifiers]:
@@ -23,3 +24,11 @@ def read_measure(measure: float | str, name: str) -> tuple[float, Qualifiers]:
         cause = f"'{text}' is not a unit or basis that coalblend knows for `{name}`."
         raise InputError(Code.UNKNOWN, cause, "Use one such as kcal/kg, MJ/kg, ppm or % dry.")
     return number, said
+
+
+def tonnes_of(measure: float | str, yard: Yard) -> float:
+    """A bare ton means what it does in the yard's sheet."""
+    amount, unit = parse_measure(measure)
+    if amount < 0:
+        raise InputError(Code.IMPOSSIBLE, "cannot be negative.")
+    return convert(amount, with_ton_settled(unit, yard.origin.ton), "t")

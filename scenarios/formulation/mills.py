@@ -90,8 +90,8 @@ class MillFormulation:
         for name, own in self.running.items():
             with faults.catching(site.where(("mills", "each", name))):
                 held = _held_shares(own.holds) if own.holds else {}
-                self.holds[name] = {self._spelled(coal): share for coal, share in held.items()}
-                self.barred[name] = [self._spelled(coal) for coal in own.exclude]
+                self.holds[name] = {site.yard.spelled(coal): share for coal, share in held.items()}
+                self.barred[name] = [site.yard.spelled(coal) for coal in own.exclude]
             self._read_rating(name, own)
         parts = premixes(spec) | {part for held in self.holds.values() for part in held.values() if part < 1}
         self.whole = math.lcm(*(part.denominator for part in parts))
@@ -102,9 +102,6 @@ class MillFormulation:
         if len(catalog.yard) ** 2 // 2 * len(parts) > MAX_LOADINGS:
             cause = f"{len(catalog.yard):,} coals make over {MAX_LOADINGS:,} premixes."
             raise InputError(Code.TOO_LARGE, cause, "List fewer coals or premixes.")
-
-    def _spelled(self, coal: str) -> str:
-        return self.site.yard.names[self.site.yard.index(coal)]
 
     def _limits(self, specs: dict[str, LimitSpec], key: Key) -> dict[Limit, Notation]:
         limits: dict[Limit, Notation] = {}
@@ -166,7 +163,9 @@ class MillFormulation:
             offered, held = offered | is_held, int(is_held.argmax()) if is_held.any() else None
             own.append(self._coal_rule(name, f"holds {text}", is_held, list(holds), -1.0))
         for coal in self.barred[name]:
-            own.append(self._coal_rule(name, f"takes no {coal}", self._share_of(coal, loadings) == 0, [coal], 1.0))
+            lots = yard.lots_of(coal)
+            is_free = (lots[loadings.ids] * loadings.shares).sum(axis=1) == 0
+            own.append(self._coal_rule(name, f"takes no {coal}", is_free, list(yard.only(lots).names), 1.0))
         if name not in self.ratings:
             return Mill(name, offered, tuple(own)), held
         hgi, moisture = ((yard[need][loadings.ids] * loadings.shares).sum(axis=1) for need in ("hgi", "moisture"))

@@ -1,5 +1,7 @@
 """A scenario's `blend`, in the optimizer's terms."""
 
+from itertools import combinations, product
+
 import numpy as np
 
 from fuels.errors import Code, Faults, InputError, suggestion
@@ -32,6 +34,15 @@ def _group_counts(name: str, group: GroupSpec, members: Floats) -> list[Cardinal
     return rules
 
 
+def _kept_apart(lots: Yard, coals: list[str]) -> list[Cardinality]:
+    """Lots of one coal may still be mixed, so where a coal has several, each pair across coals gets a rule."""
+    name, members = f"{' and '.join(coals)} kept apart", np.array([lots.lots_of(coal) for coal in coals])
+    if members.sum(axis=1).max() <= 1:
+        return [Cardinality(name, members.any(axis=0).astype(float), 1)]
+    pairs = (pair for one, other in combinations(members, 2) for pair in product(*map(np.flatnonzero, (one, other))))
+    return [Cardinality(name, np.isin(np.arange(len(lots)), pair).astype(float), 1) for pair in pairs]
+
+
 def rules_of(site: Site, lots: Yard, faults: Faults) -> Rules:
     """For some of the site's lots. A rule may name any of the others too."""
     blend, where = site.scenario.blend, site.where
@@ -42,12 +53,12 @@ def rules_of(site: Site, lots: Yard, faults: Faults) -> Rules:
     cardinalities = []
     for name, span in blend.shares.items():
         with faults.catching(where(("blend", "shares", name))):
-            coal = lots.find(site.yard.names[site.yard.index(name)])
-            if coal is not None:
-                low[coal] = max(low[coal], span.min / 100)
-                high[coal] = span.max / 100
-                forced[coal] = span.min > 0
-            elif span.min > 0:
+            own = lots.lots_of(site.yard.spelled(name))
+            high[own] = np.minimum(high[own], span.max / 100)
+            if own.sum() == 1:  # several lots are limited together, by `coal_share_limits`
+                low[own] = np.maximum(low[own], span.min / 100)
+                forced |= own & (span.min > 0)
+            elif span.min > 0 and not own.any():
                 never = f"the least share of {name} (it is left out, excluded or out of stock)"
                 cardinalities.append(Cardinality(never, np.zeros(len(lots)), -1))
     for name, group in blend.groups.items():
@@ -55,9 +66,7 @@ def rules_of(site: Site, lots: Yard, faults: Faults) -> Rules:
             cardinalities += _group_counts(name, group, _members(site, lots, name))
     for names in blend.apart:
         with faults.catching(where(("blend", "apart"))):
-            named = [site.yard.names[site.yard.index(name)] for name in names]
-            members = np.isin(lots.names, named).astype(float)
-            cardinalities.append(Cardinality(f"{' and '.join(named)} kept apart", members, 1))
+            cardinalities += _kept_apart(lots, [site.yard.spelled(name) for name in names])
     return Rules(blend.steps, blend.max_coals, low, high, forced, tuple(cardinalities), blend.feeder_proof / 100)
 
 
@@ -68,3 +77,13 @@ def group_share_limits(site: Site, catalog: Catalog, name: str) -> list[Limit]:
     share = Mixed(f"{name} share by {group.by}", "%", ratio)
     levels = zip(SIDES, (group.min_share, group.max_share), strict=True)
     return [Limit(share, side, level, LimitKind.SHARE) for side, level in levels if level is not None]
+
+
+def coal_share_limits(site: Site, lots: Yard, name: str) -> list[Limit]:
+    """On the sum of a coal's lots, where it has several."""
+    coal, span = site.yard.spelled(name), site.scenario.blend.shares[name]
+    members = lots.lots_of(coal)
+    share = Mixed(f"{coal} share", "%", Ratio.mean(100 * members.astype(float)))
+    levels = zip(SIDES, (span.min, span.max), (0, 100), strict=True)
+    limits = [Limit(share, side, level, LimitKind.SHARE) for side, level, free in levels if level != free]
+    return limits if members.sum() > 1 else []

@@ -18,7 +18,7 @@ from scenarios.formulation.derived import COST_PER_GJ, COST_PER_T, COVER, OF_THE
 from scenarios.formulation.limits import Notation, stated_limits
 from scenarios.formulation.mills import MillFormulation, MillSetup
 from scenarios.formulation.objectives import MORE_IS_BETTER, Wish, front_objectives, plan_objective
-from scenarios.formulation.rules import group_share_limits, rules_of
+from scenarios.formulation.rules import coal_share_limits, group_share_limits, rules_of
 from scenarios.formulation.site import Site
 
 BUNKER_ROUNDING = 6e-4
@@ -48,6 +48,12 @@ class Setup:
         is_near = (abs(blends.shares - whole) < BUNKER_ROUNDING).all(axis=1, keepdims=True)
         return Blends(blends.ids, np.where(is_near, whole, blends.shares))
 
+    def for_weighed_coal(self) -> "Setup":
+        """Tonnes as they were weighed lie on no steps, and tell of no mill's loading or day's stock."""
+        problem = self.problem.with_rules(replace(self.problem.rules, steps=None, mills=None))
+        limits = (limit for limit in problem.limits if limit.kind is not LimitKind.STOCK)
+        return replace(self, problem=problem.with_limits(*limits), mills=None)
+
     def notation(self, limit: Limit) -> Notation:
         return self.notations.get(limit) or Notation(limit.quantity.name, limit.quantity.unit)
 
@@ -73,6 +79,11 @@ def period_setup(site: Site, arriving: Flags) -> Setup:
     """For one boiler in a schedule, with no heat or cover of its own. An empty pile counts if more is `arriving`."""
     offered = site.on_offer | (site.not_excluded & arriving)
     return _Formulation(site, offered).setup([plan_objective(site.scenario)], offered)
+
+
+def review_setup(site: Site, lots: Flags, offered: Flags) -> Setup:
+    """For a past period, in which some `lots` were burnt or planned that may not have been `offered`."""
+    return _Formulation(site, lots).setup([Wish(("minimize",), COST_PER_GJ, 1.0)], offered)
 
 
 class _Formulation:
@@ -133,6 +144,9 @@ class _Formulation:
                 own = group_share_limits(self.site, self.catalog, name)
                 limits += own
                 self.required += [(("blend", "groups", name), limit.quantity) for limit in own]
+        for name in self.site.scenario.blend.shares:
+            if self.site.yard.find(name) is not None:  # the rules report any other
+                limits += coal_share_limits(self.site, self.yard, name)
         return limits
 
     def _mill_formulation(self) -> MillFormulation | None:

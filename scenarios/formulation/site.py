@@ -13,7 +13,8 @@ from fuels.yard import Yard
 from scenarios.files.document import CaseInput
 from scenarios.files.schema import Scenario
 from scenarios.files.validation import Where
-from scenarios.formulation.adjustments import adjusted
+from scenarios.formulation.adjustments import adjusted, with_offers
+from scenarios.formulation.deliveries import Deliveries, with_deliveries
 from scenarios.formulation.errors import deviation
 from scenarios.formulation.forecasts import Forecaster, Learnt
 from scenarios.formulation.heat import CALORIFIC_VALUE, Heat, calorific_value, heat_of
@@ -23,13 +24,15 @@ from scenarios.formulation.running import Running, running_of
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """`yard` holds every lot, after `add` and `adjust`. `faults` wait to be reported with those of the next steps.
+    """`yard` holds every lot, those still to come too, after `add` and `adjust`.
 
+    `faults` wait to be reported with those of the next steps.
     `calorific` is `gcv` or `ncv`: what heat and cost per GJ are counted in.
     """
 
     case: CaseInput
     yard: Yard
+    deliveries: Deliveries
     not_excluded: Flags
     forecasters: dict[str, Forecaster]
     heat: Heat | None
@@ -65,8 +68,11 @@ def yard_reading(case: CaseInput) -> YardReading:
     return case.tables.yard(case.scenario.coals, CALORIFIC_VALUE.get(case.scenario.heat_basis or ""))
 
 
-def site_of(case: CaseInput, pace: Heat | None = None) -> Site:
-    """Raises only if there is no yard to go on with. `pace` is a day's heat, for a period that has none of its own."""
+def site_of(case: CaseInput, pace: Heat | None = None, past_yard: Yard | None = None) -> Site:
+    """Raises only if there is no yard to go on with.
+
+    `pace` is a day's heat, for a period that has none of its own. A `past_yard` takes the place of the scenario's.
+    """
     scenario, where, faults = case.scenario, case.where, Faults(case.faults)
     forecasters = forecasters_of(case, faults)
     heat = None
@@ -77,7 +83,15 @@ def site_of(case: CaseInput, pace: Heat | None = None) -> Site:
     except InputError as error:
         raise InputError.of([*faults, *error.faults]) from None
     faults += reading.faults
-    yard = adjusted(reading.yard, scenario, where, faults)
+    warnings = list(reading.sheet.warnings)
+    if past_yard is None:
+        yard = with_offers(reading.yard, scenario, where, faults)
+        yard, deliveries = with_deliveries(yard, reading.yard, case, warnings)
+    else:
+        yard, deliveries = past_yard, Deliveries()
+    if any(lot.coal for lot in yard.lots):  # their values may be in the deliveries
+        faults += deliveries.faults
+    yard = adjusted(yard, scenario, where, faults)
     yard, estimated = with_ultimate_analysis(yard) if scenario.boiler else (yard, np.zeros(len(yard), bool))
     running = running_of(scenario, yard, heat or pace, where, faults)
     calorific = "gcv"
@@ -86,12 +100,12 @@ def site_of(case: CaseInput, pace: Heat | None = None) -> Site:
     not_excluded = np.ones(len(yard), bool)
     for name in scenario.blend.exclude:
         with faults.catching(where(("blend", "exclude"))):
-            not_excluded[yard.index(name)] = False
+            not_excluded &= ~yard.lots_of(yard.spelled(name))
     faults += _faults_of_stock(yard.only(not_excluded))
     forecasters = suited_to_yard(forecasters, yard.only(not_excluded & (yard["stock"] != 0)), scenario)
     case = _with_usable_risk(case, yard, faults)
     learnt = [own.predictor for own in forecasters.values() if isinstance(own, Learnt)]
-    warnings = [*reading.sheet.warnings, *(predictor.warning for predictor in learnt if predictor.warning)]
+    warnings += [predictor.warning for predictor in learnt if predictor.warning]
     for name in scenario.risk.spread if scenario.risk else ():
         if name not in yard and name in PROPERTIES:
             warnings.append(f"{where(('risk', 'spread', name))}: the yard has no `{name}`, so this is not used.")
@@ -102,7 +116,7 @@ def site_of(case: CaseInput, pace: Heat | None = None) -> Site:
         )
     if scenario.boiler and scenario.heat and scenario.heat.heat_rate is not None:
         warnings.append(f"{where(('heat', 'heat_rate'))}: sets the tonnes. Without it, the `boiler` would.")
-    return Site(case, yard, not_excluded, forecasters, heat, calorific, running, faults, warnings)
+    return Site(case, yard, deliveries, not_excluded, forecasters, heat, calorific, running, faults, warnings)
 
 
 def _with_usable_risk(case: CaseInput, yard: Yard, faults: Faults) -> CaseInput:

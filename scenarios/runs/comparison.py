@@ -1,4 +1,4 @@
-"""Saved plans or fronts side by side: what changed, and which front is better where."""
+"""Saved blends, fronts or schedules side by side: what changed, and which front is better where."""
 
 from collections.abc import Sequence
 from itertools import permutations
@@ -7,13 +7,16 @@ from typing import Any
 import moocore
 import numpy as np
 
-from fuels.errors import Code, InputError, listing
+from fuels.errors import Code, InputError, Place, listing
 from fuels.ratio import Floats
 from scenarios.files.layers import leaves
 from scenarios.runs.store import Record, Run, YardValues
-from scenarios.studies.results.comparisons import Change, Compared, Comparison, Dominance
+from scenarios.studies.results.blends import Blend, Evaluation
+from scenarios.studies.results.changes import Change
+from scenarios.studies.results.comparisons import Compared, Comparison, Dominance
 from scenarios.studies.results.fronts import Front
 from scenarios.studies.results.plans import Plan
+from scenarios.studies.results.schedules import Arrival, Period, Schedule
 
 SAME = 1e-9  # relative
 
@@ -81,21 +84,68 @@ def compare_fronts(entries: list[Compared]) -> Comparison:
     )
 
 
-def _compare_plans(entries: list[Compared], plans: list[Plan]) -> Comparison:
-    cost = "cost_per_gj" if plans[0].cost_per_gj is not None else "cost_per_t"
-    for entry, plan in zip(entries, plans, strict=True):
-        before, after = plans[0].figure(cost), plan.figure(cost)
-        entry.plan = plan
-        entry.shares = changes(plans[0].shares, plan.shares, 0)
+def _compare_blends(entries: list[Compared], blends: list[Blend]) -> Comparison:
+    cost = "cost_per_gj" if blends[0].cost_per_gj is not None else "cost_per_t"
+    for entry, blend in zip(entries, blends, strict=True):
+        before, after = blends[0].figure(cost), blend.figure(cost)
+        entry.plan = blend if isinstance(blend, Plan) else None
+        entry.evaluation = blend if isinstance(blend, Evaluation) else None
+        entry.shares = changes(blends[0].shares, blend.shares, 0)
         entry.cost_change = None if before is None or after is None else after - before
     return Comparison(entries)
 
 
+def shared_periods(before: Schedule, after: Schedule) -> list[tuple[Period, Period]]:
+    earlier = {period.label: period for period in before.periods}
+    return [(earlier[period.label], period) for period in after.periods if period.label in earlier]
+
+
+def blend_changes(pairs: list[tuple[Period, Period]]) -> list[Change]:
+    differing = ((old, new) for old, new in pairs if old.plan.shares != new.plan.shares)
+    return [Change(new.label, old.plan.recipe, new.plan.recipe) for old, new in differing]
+
+
+def cost_change(pairs: list[tuple[Period, Period]]) -> float:
+    return sum((new.plan.total_cost or 0.0) - (old.plan.total_cost or 0.0) for old, new in pairs)
+
+
+def delivery_changes(before: Schedule, after: Schedule) -> list[Change]:
+    """Of those that were still to come when the later schedule starts."""
+    start = max((own.periods[0].date for own in (before, after) if own.periods), default="")
+
+    def facts(arrivals: list[Arrival]) -> dict[str, Any]:
+        texts: dict[str, list[str]] = {}
+        for own in (own for own in arrivals if own.date >= start):
+            texts.setdefault(f"{own.name}: delivery", []).append(f"{own.tonnes:,.0f} t on {own.date}")
+        return {name: "; ".join(own) for name, own in texts.items()}
+
+    if before.deliveries is None or after.deliveries is None:
+        return []
+    return changes(facts(before.deliveries), facts(after.deliveries))
+
+
+def _compare_schedules(entries: list[Compared], schedules: list[Schedule]) -> Comparison:
+    for entry, schedule in zip(entries, schedules, strict=True):
+        pairs = shared_periods(schedules[0], schedule)
+        entry.schedule = schedule
+        entry.inputs = [*(entry.inputs or ()), *delivery_changes(schedules[0], schedule)]
+        entry.blends = blend_changes(pairs)
+        entry.cost_change = cost_change(pairs) if pairs else None
+    return Comparison(entries)
+
+
+def _blend_of(run: Run) -> Blend:
+    if isinstance(run.result, list):
+        cause = "holds a list of blends, and only single ones can be compared."
+        raise InputError(Code.UNSUPPORTED, cause, "Evaluate each with --blend.", Place(run.name))
+    return run.parsed(Plan) if run.record.command == "plan" else run.parsed(Evaluation)
+
+
 def compare_runs(runs: Sequence[Run]) -> Comparison:
     commands, names = [run.record.command for run in runs], [run.name for run in runs]
-    if len(runs) < 2 or set(commands) not in ({"plan"}, {"pareto"}):
-        cause = f"Give two or more runs of `plan` or of `pareto` (found: {listing(commands) or 'none'})."
-        raise InputError(Code.INVALID, cause)
+    if len(runs) < 2 or not any(set(commands) <= kind for kind in ({"plan", "evaluate"}, {"pareto"}, {"schedule"})):
+        cause = "Give two or more runs of `plan` and `evaluate`, of `pareto`, or of `schedule`"
+        raise InputError(Code.INVALID, f"{cause} (found: {listing(commands) or 'none'}).")
     entries = [
         Compared(
             name=run.name if names.count(run.name) == 1 else f"{run.name} ({number})",
@@ -104,8 +154,10 @@ def compare_runs(runs: Sequence[Run]) -> Comparison:
         )
         for number, run in enumerate(runs, 1)
     ]
-    if commands[0] == "plan":
-        return _compare_plans(entries, [run.parsed(Plan) for run in runs])
+    if commands[0] == "schedule":
+        return _compare_schedules(entries, [run.parsed(Schedule) for run in runs])
+    if commands[0] != "pareto":
+        return _compare_blends(entries, [_blend_of(run) for run in runs])
     for entry, run in zip(entries, runs, strict=True):
         entry.front = run.parsed(Front)
     return compare_fronts(entries)

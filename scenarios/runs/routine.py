@@ -1,18 +1,27 @@
-"""The morning routine: hold what the last run committed, re-plan the rest, and say what changed."""
+"""The morning routine: a folder of dated runs, and the blends that the last of them committed."""
 
 import datetime as dt
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain, count
 from pathlib import Path
 
 from fuels.errors import InputError, located
-from fuels.yard import Yard
 from scenarios.files.document import CaseInput
 from scenarios.files.schema import CommitSpec
-from scenarios.formulation.schedule.calendar import day_of
-from scenarios.runs.comparison import changes, yard_changes
-from scenarios.runs.store import RUN, Run, load_run, yard_values
-from scenarios.studies.results.schedules import Schedule, SinceLast
+from scenarios.formulation.dates import day_of
+from scenarios.runs.store import RUN, Record, Run, load_record, load_run
+from scenarios.studies.results.schedules import Schedule
+
+
+@dataclass(frozen=True)
+class DatedRun:
+    """`date` is the first day that it plans: a schedule's start, or the day on which a plan was made."""
+
+    date: dt.date
+    folder: Path
+    record: Record
 
 
 @dataclass(frozen=True)
@@ -21,30 +30,48 @@ class LastSchedule:
     schedule: Schedule
 
 
-def dated_folder(runs: Path) -> Path:
-    """Names sort in time order. The microseconds keep two runs of one second apart."""
-    return runs / dt.datetime.now().strftime("%Y-%m-%d_%H%M%S_%f")
+def dated_folder(runs: Path, first_day: dt.date, case: str | None) -> Path:
+    """Named by the day that it plans. Later runs for that day are numbered."""
+    name = "_".join([str(first_day), *([re.sub(r"[^\w.-]+", "-", case)[:60]] if case else [])])
+    folders = (runs / own for own in chain([name], (f"{name}_{number}" for number in count(2))))
+    return next(folder for folder in folders if not folder.exists())
 
 
-def last_schedule(runs: Path, case: str | None) -> LastSchedule | None:
-    """The newest whole run of this case that found a schedule."""
-    for record in sorted(runs.glob(f"[0-9]*/{RUN}"), reverse=True):
+def dated_runs(runs: Path, case: str | None) -> list[DatedRun]:
+    """The whole plans and schedules of this case, by the day that they plan and then by when they were made."""
+    found = []
+    for file in runs.glob(f"[!.]*/{RUN}"):
+        with suppress(InputError, LookupError, TypeError):
+            record = load_record(file.parent)
+            if record.case == case and record.command in ("schedule", "plan"):
+                start = record.scenario["schedule"]["start"] if record.command == "schedule" else record.created[:10]
+                found.append(DatedRun(day_of(start), file.parent, record))
+    return sorted(found, key=lambda run: (run.date, run.record.created))
+
+
+def last_schedule(runs: Path, case: str | None, first_day: dt.date) -> LastSchedule | None:
+    """The newest run that found a schedule, of those that start no later than this one."""
+    for dated in reversed(dated_runs(runs, case)):
         with suppress(InputError):
-            run = load_run(record)
-            if (run.record.command, run.record.case) == ("schedule", case) and (own := run.parsed(Schedule)).periods:
-                return LastSchedule(run, own)
+            if dated.record.command == "schedule" and dated.date <= first_day:
+                run = load_run(dated.folder)
+                if (schedule := run.parsed(Schedule)).periods:
+                    return LastSchedule(run, schedule)
     return None
 
 
-def for_this_morning(case: CaseInput, last: LastSchedule | None, not_before: dt.date) -> CaseInput:
+def first_day(case: CaseInput, not_before: dt.date) -> dt.date:
+    with located(case.where(("schedule", "start"))):
+        return max(day_of(case.scenario.schedule.start), not_before) if case.scenario.schedule else not_before
+
+
+def for_this_morning(case: CaseInput, last: LastSchedule | None, start: dt.date) -> CaseInput:
     """With the start as a date and the held blends committed, so that the saved run repeats on any later day."""
     spec = case.scenario.schedule
     if spec is None:
         return case
-    with located(case.where(("schedule", "start"))):
-        start = max(day_of(spec.start), not_before)
     held = [
-        CommitSpec(date=period.date, shift=period.shift, boiler=period.boiler, shares=period.plan.shares)
+        CommitSpec(date=period.date, shift=period.shift, boiler=period.boiler, shares=period.plan.shares, held=True)
         for period in (last.schedule.periods if last else ())
         if 0 <= (dt.date.fromisoformat(period.date) - start).days < spec.hold
     ]
@@ -55,13 +82,3 @@ def for_this_morning(case: CaseInput, last: LastSchedule | None, not_before: dt.
         scenario=case.scenario.model_copy(update={"schedule": spec}),
         data=case.data | {"schedule": case.data["schedule"] | written},
     )
-
-
-def since_last(last: LastSchedule, yard: Yard, now: Schedule) -> SinceLast:
-    before = {period.label: period.plan for period in last.schedule.periods}
-    after = {period.label: period.plan for period in now.periods if period.label in before}
-    blends = changes(
-        {label: before[label].recipe for label in after}, {label: own.recipe for label, own in after.items()}
-    )
-    cost = sum((own.total_cost or 0.0) - (before[label].total_cost or 0.0) for label, own in after.items())
-    return SinceLast(last.run.name, yard_changes(last.run.record.yard, yard_values(yard)), blends, cost)

@@ -161,16 +161,24 @@ def save_run(folder: Path, inputs: Inputs, result: Result, write_reports: Callab
         write_reports(draft)
 
 
-def load_run(folder: Path) -> Run:
-    folder = folder.parent if folder.name in (RUN, RESULT) else folder
+def load_record(folder: Path) -> Record:
     place = Place(str(folder))
     if not (folder / RUN).is_file():
         raise InputError(Code.MISSING, "not a saved run.", "Give a folder that `--out` wrote.", place)
-    record, result = (read_bytes(folder / name, MAX_RESULT_MB) for name in (RUN, RESULT))
+    text = read_bytes(folder / RUN, MAX_RESULT_MB)
     try:
-        fields = json.loads(record)
+        fields = json.loads(text)
         if fields["format_version"] <= FORMAT_VERSION:
-            return Run(folder.resolve().name, Record.model_validate(fields), json.loads(result))
+            return Record.model_validate(fields)
     except (ValueError, LookupError, TypeError, RecursionError):
         raise _damaged(str(folder)) from None
     raise InputError(Code.UNSUPPORTED, "saved by a newer coalblend.", "Upgrade to open it.", place)
+
+
+def load_run(folder: Path) -> Run:
+    folder = folder.parent if folder.name in (RUN, RESULT) else folder
+    record, result = load_record(folder), read_bytes(folder / RESULT, MAX_RESULT_MB)
+    try:
+        return Run(folder.resolve().name, record, json.loads(result))
+    except (ValueError, RecursionError):
+        raise _damaged(str(folder)) from None

@@ -1,4 +1,4 @@
-"""How a scenario's yard was read, and every problem with it."""
+"""How a scenario's tables were read, and every problem with them."""
 
 import json
 import math
@@ -7,10 +7,12 @@ from fuels.errors import Faults, listing, once_each
 from fuels.properties import COLUMNS
 from fuels.sheets.sheet import Reading, Sheet
 from fuels.units import shown
+from fuels.yard import LotKind
 from scenarios.files.document import Document
 from scenarios.formulation.schedule.horizons import schedule_setup
 from scenarios.formulation.setup import Setup, plan_setup
 from scenarios.formulation.site import Site, site_of, yard_reading
+from scenarios.studies.outlooks import arrival_of
 from scenarios.studies.results.checkups import Checkup, ColumnReport, TableReport
 
 
@@ -30,14 +32,16 @@ def _column(sheet: Sheet, reading: Reading) -> ColumnReport:
     return report
 
 
+def _table(sheet: Sheet, readings: list[Reading], number: int = 0) -> TableReport:
+    table, columns = sheet.tables[number], [_column(sheet, own) for own in readings if own.table == number]
+    grid = table.grid
+    return TableReport(grid.title, grid.encoding, grid.separator, len(table.rows), columns, table.skipped)
+
+
 def _add_tables(report: Checkup, sheet: Sheet) -> None:
-    for number, table in enumerate(sheet.tables):
-        columns = [_column(sheet, reading) for reading in sheet.readings if reading.table == number]
-        grid = table.grid
-        report.tables.append(
-            TableReport(grid.title, grid.encoding, grid.separator, len(table.rows), columns, table.skipped)
-        )
-        report.columns += columns
+    for number in range(len(sheet.tables)):
+        report.tables.append(table := _table(sheet, sheet.readings, number))
+        report.columns += table.columns
         report.skipped += table.skipped
     first = report.tables[0]
     report.source, report.encoding, report.separator, report.rows = (
@@ -49,7 +53,7 @@ def _add_tables(report: Checkup, sheet: Sheet) -> None:
 
 
 def _add_site(report: Checkup, site: Site) -> None:
-    yard = site.yard.as_listed()
+    yard = site.yard.only(~site.yard.of_kind(LotKind.DELIVERY)).as_listed()
     _add_tables(report, yard_reading(site.case).sheet)
     report.coals = list(yard.names)
     report.values = {name: column.values.tolist() for name, column in yard.columns.items()}
@@ -60,13 +64,25 @@ def _add_site(report: Checkup, site: Site) -> None:
 
 def _add_setup(report: Checkup, setup: Setup) -> None:
     catalog = setup.catalog
-    report.not_on_offer = [name for name in setup.yard.names if catalog.yard.find(name) is None]
+    report.not_on_offer = sorted(set(report.coals) - set(catalog.yard.names))
     quantities = (
         catalog[name] for name in (*catalog.costs, *catalog.forecasters, *catalog.properties) if name != "price"
     )
     report.units = {quantity.name: quantity.unit for quantity in quantities if catalog.can_compute(quantity)}
     report.steps = setup.problem.rules.steps
     report.warnings = list(setup.warnings)
+
+
+def _add_schedule(report: Checkup, site: Site) -> None:
+    """The deliveries are shown even if something else stops the schedule."""
+    if site.scenario.schedule is None:
+        return
+    deliveries = site.deliveries
+    report.tables += [_table(deliveries.table.sheet, deliveries.table.readings)] if deliveries.table else []
+    report.deliveries = [arrival_of(own) for own in deliveries.listed]
+    setup = schedule_setup(site)
+    report.tables += [_table(own.sheet, own.readings) for own in setup.tables if own is not deliveries.table]
+    report.warnings += setup.warnings
 
 
 def check_up(document: Document, case: str | None, other_cases: bool) -> Checkup:
@@ -83,7 +99,7 @@ def check_up(document: Document, case: str | None, other_cases: bool) -> Checkup
             with faults.catching():
                 plan_setup(site_of(document.case(other)))
         with faults.catching():
-            report.warnings += schedule_setup(site).warnings if site.scenario.schedule else []
+            _add_schedule(report, site)
     report.faults = once_each(faults)
     report.errors = [str(fault) for fault in report.faults]
     if site:

@@ -7,7 +7,8 @@ from typing import Any, overload
 
 import numpy as np
 
-from fuels.errors import Code, Faults, InputError, listing
+from fuels.errors import Code, Faults, InputError, listing, raise_any
+from fuels.ratio import Floats
 from fuels.words import name_key
 from optimizer.blends import Blends
 from optimizer.options import SolverOptions
@@ -24,7 +25,8 @@ from scenarios.studies.scoring import Scored
 class Evaluations(Sequence[Evaluation], Result):
     """The scores of many blends, as a sequence of `Evaluation`. `to_frame()` is the fast way to read them all."""
 
-    def __init__(self, scored: Scored, names: Sequence[str] | None = None) -> None:
+    def __init__(self, scored: Scored, names: Sequence[str] | None = None, tonnes: Floats | None = None) -> None:
+        self._tonnes = tonnes
         self._scored = scored
         self._names = names
 
@@ -41,7 +43,8 @@ class Evaluations(Sequence[Evaluation], Result):
         scored, row = self._scored, range(len(self))[row]
         name = self._names[row] if self._names else None
         evaluation = Evaluation(feasible=bool(scored.scores.feasible[row]), broken=scored.broken(row), name=name)
-        scored.describe(evaluation, row)
+        heat = None if self._tonnes is None else float(self._tonnes[row] * scored.yields[row])
+        scored.describe(evaluation, row, heat)
         scored.add_context(evaluation)
         return evaluation
 
@@ -81,17 +84,20 @@ def _score(site: Site, listed: BlendList) -> Scored:
     site = replace(site, faults=faults, warnings=[*site.warnings, *listed.warnings])
     setup = scoring_setup(site, [listed.coals[coal] for coal in used])
     numbers = np.array([setup.catalog.yard.find(name) or 0 for name in listed.coals])
+    if listed.tonnes is not None:
+        raise_any(setup.catalog.yard.lacking(setup.catalog.yielding.needs))
+        return Scored(setup.for_weighed_coal(), Blends(numbers[blends.ids], blends.shares))
     return Scored(setup, setup.on_its_steps(Blends(numbers[blends.ids], blends.shares)))
 
 
 def evaluate_list(site: Site, listed: BlendList) -> Evaluations:
-    return Evaluations(_score(site, listed), listed.labels)
+    return Evaluations(_score(site, listed), listed.labels, listed.tonnes)
 
 
 def evaluate_one(site: Site, listed: BlendList, options: SolverOptions) -> Evaluation:
     """With the chance that all its limits hold."""
     scored = _score(site, listed)
-    evaluation = Evaluations(scored)[0]
+    evaluation = Evaluations(scored, tonnes=listed.tonnes)[0]
     scored.add_risk(evaluation, 0, options.seed)
     return evaluation
 
@@ -123,5 +129,5 @@ def evaluate_loading(site: Site, loading: Mapping[str, BlendList], options: Solv
 
 def _percents(site: Site, blend: BlendList) -> dict[str, float]:
     percents = (100 * blend.shares[0] / blend.shares.sum()).round(9).tolist()
-    coals = (site.yard.names[site.yard.index(coal)] for coal in blend.coals)
+    coals = (site.yard.spelled(coal) for coal in blend.coals)
     return {coal: share for coal, share in zip(coals, percents, strict=True) if share}

@@ -26,6 +26,8 @@ from scenarios.studies.results.plans import DemandId
 
 _REQUIREMENTS = {
     RequirementKind.STOCK: "stock of {}",
+    RequirementKind.RESERVE: "reserve of {}",
+    RequirementKind.CLOSING: "closing stock of {}",
     RequirementKind.USE_BY: "use-by date of {}",
     RequirementKind.YARD_RESERVE: "reserve of the whole yard",
     RequirementKind.YARD_CLOSING: "closing stock of the whole yard",

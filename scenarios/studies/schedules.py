@@ -2,21 +2,25 @@
 
 import math
 import time
+from itertools import product
 
 import numpy as np
 
 from fuels.ratio import Floats
+from fuels.yard import LotKind
 from optimizer.blends import Blends
 from optimizer.options import SolverOptions
 from optimizer.schedule.horizon import Requirement, RequirementKind
-from optimizer.schedule.solve import NotFound, Scheduled, Short, Stuck, solve_schedule
+from optimizer.schedule.shortage import Short
+from optimizer.schedule.solve import NotFound, Scheduled, Stuck, solve_schedule
 from optimizer.startup import load_kernels
 from scenarios.formulation.schedule.horizons import ScheduleSetup
 from scenarios.studies.infeasible import add_diagnosis
 from scenarios.studies.labels import requirement_label
+from scenarios.studies.outlooks import arrivals, contract_states, look_ahead, pile_ends, shortfalls_of
 from scenarios.studies.results.blends import MillLoading
 from scenarios.studies.results.plans import Plan
-from scenarios.studies.results.schedules import Day, Failure, OneDayAtATime, Period, Schedule, Shortfall
+from scenarios.studies.results.schedules import Day, Failure, OneDayAtATime, Outage, Period, Schedule
 from scenarios.studies.scoring import Scored
 
 
@@ -24,22 +28,10 @@ def _finite(bound: float) -> float | None:
     return bound if math.isfinite(bound) else None
 
 
-def _shortfalls(amounts: dict[Requirement, float]) -> list[Shortfall]:
-    return [
-        Shortfall(own.subject, tonnes, True)
-        if own.kind is RequirementKind.STOCK
-        else Shortfall(requirement_label(own), tonnes, False)
-        for own, tonnes in amounts.items()
-    ]
-
-
 def _stuck(setup: ScheduleSetup, outcome: Stuck, options: SolverOptions) -> Schedule:
     burn = setup.burns[setup.horizon.slots.index(outcome.slot)]
     failure = Failure(cause="no_blend", period=setup.supply.calendar.label(burn.period, burn.boiler), at_fault=[])
-    if outcome.slot.fixed is not None and outcome.status == "infeasible":
-        failure.cause = "commitment"
-        failure.at_fault = Scored(burn.setup, outcome.slot.fixed).broken(0)
-    elif outcome.status == "infeasible":
+    if outcome.status == "infeasible":
         failure.no_plan = Plan(status="infeasible")
         add_diagnosis(failure.no_plan, burn.setup, options)
         failure.at_fault = failure.no_plan.conflict or []
@@ -47,7 +39,7 @@ def _stuck(setup: ScheduleSetup, outcome: Stuck, options: SolverOptions) -> Sche
 
 
 def _short(setup: ScheduleSetup, outcome: Short) -> Schedule:
-    calendar, shortfalls = setup.supply.calendar, _shortfalls(outcome.shortfalls)
+    calendar, shortfalls = setup.supply.calendar, shortfalls_of(outcome.shortfalls)
     failure = Failure(
         period=None if outcome.latest is None else calendar.label(outcome.latest),
         at_fault=[requirement_label(own) for own in outcome.at_fault],
@@ -61,13 +53,14 @@ def _short(setup: ScheduleSetup, outcome: Short) -> Schedule:
 def _scored(setup: ScheduleSetup, outcome: Scheduled) -> list[tuple[Scored, int]]:
     """For each burn, its row among the blends of its setup, which are scored together. Mills follow on in time."""
     rows: dict[int, tuple[Scored, int]] = {}
-    for own in dict.fromkeys(burn.setup for burn in setup.burns):
-        numbers = [number for number, burn in enumerate(setup.burns) if burn.setup is own]
+    burns = setup.burns[: len(outcome.blends)]
+    for own in dict.fromkeys(burn.setup for burn in burns):
+        numbers = [number for number, burn in enumerate(burns) if burn.setup is own]
         scored = Scored(own, Blends.joined([outcome.blends[number] for number in numbers]))
         rows |= {number: (scored, row) for row, number in enumerate(numbers)}
     in_order = [rows[number] for number in sorted(rows)]
     last: dict[str, list[MillLoading]] = {}
-    for burn, (scored, row) in zip(setup.burns, in_order, strict=True):
+    for burn, (scored, row) in zip(burns, in_order, strict=True):
         if scored.loadings:
             scored.loadings.follow(row, last.get(burn.boiler, []))
             last[burn.boiler] = scored.loadings.shares(row)
@@ -76,11 +69,11 @@ def _scored(setup: ScheduleSetup, outcome: Scheduled) -> list[tuple[Scored, int]
 
 def _add_periods(result: Schedule, setup: ScheduleSetup, outcome: Scheduled, closing: Floats) -> None:
     calendar = setup.supply.calendar
-    burnt = outcome.best.use[:, : closing.shape[1]]
+    burnt = outcome.best.use[: len(closing), : closing.shape[1]]
     with np.errstate(divide="ignore", invalid="ignore"):
         cover = np.where(burnt > 0, (closing + burnt) / (burnt * calendar.shifts), np.inf)
     for burn, slot, blend, (scored, row) in zip(
-        setup.burns, setup.horizon.slots, outcome.blends, _scored(setup, outcome), strict=True
+        setup.burns, setup.horizon.slots, outcome.blends, _scored(setup, outcome), strict=False
     ):
         result.units |= scored.units
         result.models |= {f"{name} {burn.boiler}".strip(): note for name, note in scored.models.items()}
@@ -92,16 +85,27 @@ def _add_periods(result: Schedule, setup: ScheduleSetup, outcome: Scheduled, clo
             shift=calendar.shift(burn.period),
             boiler=burn.boiler or None,
             committed=slot.fixed is not None,
+            broken=scored.broken(row),
             days_of_cover=float(cover[burn.period, slot.variant.sites[blend.ids[blend.shares > 0]]].min()),
         )
         result.periods.append(period)
 
 
+def _outages(setup: ScheduleSetup) -> list[Outage]:
+    calendar, burning = setup.supply.calendar, {(burn.period, burn.boiler) for burn in setup.burns}
+    return [
+        Outage(str(calendar.date(period)), calendar.shift(period), boiler or None)
+        for period, boiler in product(range(calendar.planned), calendar.boilers)
+        if (period, boiler) not in burning
+    ]
+
+
 def _days(setup: ScheduleSetup, use: Floats, closing: Floats) -> list[Day]:
     supply, calendar = setup.supply, setup.supply.calendar
-    names, days = np.array(supply.yard.names)[supply.piles].tolist(), []
-    for last in range(calendar.shifts - 1, len(calendar), calendar.shifts):
-        stock = np.where(last < supply.last, closing[last], 0.0)[supply.piles]
+    piles = supply.piles & (supply.arriving(0) | ~supply.yard.of_kind(LotKind.DELIVERY))
+    names, days = list(supply.yard.only(piles).names), []
+    for last in range(calendar.shifts - 1, calendar.planned, calendar.shifts):
+        stock = np.where(last < supply.last, closing[last], 0.0)[piles]
         coal, gases = np.split(use[last + 1 - calendar.shifts : last + 1].sum(axis=0), [len(supply.yard)])
         day = Day(
             date=str(calendar.date(last)),
@@ -123,9 +127,11 @@ def _compare_with_myopic(result: Schedule, setup: ScheduleSetup, outcome: Schedu
     elif myopic.short or (most is not None and myopic.changes > most):
         broken = myopic.short or [Requirement(RequirementKind.MAX_CHANGES)]
         result.one_day_at_a_time = OneDayAtATime(outcome="breaks", broken=[requirement_label(own) for own in broken])
+    elif outcome.myopic_strands:
+        result.one_day_at_a_time = OneDayAtATime(outcome="strands")
     else:
-        result.one_day_at_a_time = OneDayAtATime(outcome="costs")
-        result.saving = max(myopic.cost - outcome.best.cost, 0.0)
+        result.one_day_at_a_time = OneDayAtATime(outcome="costs", fuel_cost=myopic.fuel, write_off=myopic.write_off)
+        result.saving = max((myopic.cost - myopic.write_off) - (outcome.best.cost - outcome.best.write_off), 0.0)
 
 
 def _scheduled(setup: ScheduleSetup, outcome: Scheduled) -> Schedule:
@@ -137,9 +143,17 @@ def _scheduled(setup: ScheduleSetup, outcome: Scheduled) -> Schedule:
         gap=_finite((best.cost - outcome.bound) / abs(best.cost or 1.0)),
         changes=best.changes,
         change_cost=best.changes * horizon.change_cost,
-        write_off=max(float(horizon.fixed_cost - best.use.sum(axis=0) @ horizon.credit), 0.0),
+        fuel_cost=best.fuel,
+        write_off=max(best.write_off, 0.0),
+        look_ahead=look_ahead(setup, outcome.outlook, best) if outcome.outlook else None,
+        missed=[requirement_label(own) for own in outcome.missed],
+        outages=_outages(setup),
+        deliveries=arrivals(setup),
+        pile_ends=pile_ends(setup, best),
+        contracts=contract_states(setup, best),
     )
-    closing = np.maximum(supply.supplied - best.use[:, : len(supply.yard)].cumsum(axis=0), 0.0)
+    burnt = best.use[: horizon.planned, : len(supply.yard)].cumsum(axis=0)
+    closing = np.maximum(supply.supplied[: horizon.planned] - burnt, 0.0)
     _add_periods(result, setup, outcome, closing)
     result.days = _days(setup, best.use, closing)
     _compare_with_myopic(result, setup, outcome)
@@ -158,10 +172,10 @@ def make_schedule(setup: ScheduleSetup, options: SolverOptions) -> Schedule:
             result = _short(setup, outcome)
         case NotFound():
             result = Schedule(
-                status="unknown", bound=_finite(outcome.bound), shortfalls=_shortfalls(outcome.shortfalls)
+                status="unknown", bound=_finite(outcome.bound), shortfalls=shortfalls_of(outcome.shortfalls)
             )
     result.currency = setup.supply.yard.currency
-    result.sources = [*setup.supply.yard.origin.tables, *setup.supply.tables]
-    result.warnings = setup.warnings
+    result.sources = [*setup.supply.yard.origin.tables, *(own.sheet.table.grid.title for own in setup.tables)]
+    result.warnings = list(setup.warnings)
     result.seconds = {"total": time.perf_counter() - began}
     return result

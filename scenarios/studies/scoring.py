@@ -61,6 +61,12 @@ class Scored:
         return Gauge(quantities, len(self.setup.problem.coals))(self.blends)
 
     @cached_property
+    def yields(self) -> Floats:
+        """What a tonne of each blend gives toward the day's heat."""
+        ids, shares = self.blends.ids, self.blends.shares
+        return (self.setup.catalog.yielding.top[ids] * shares).sum(axis=1, where=shares > 0)
+
+    @cached_property
     def _cost_parts(self) -> list[Quantity]:
         return [Mixed(name, "", part) for name, part in self.setup.catalog.cost_parts.items()]
 
@@ -140,7 +146,7 @@ class Scored:
         limits = zip(problem.limits, self.scores.met[row], strict=True)
         rules = zip(rule_labels(problem.rules), self.scores.broken_rules[row], strict=True)
         broken = [limit_label(self.setup, limit, self.blends[row]).text for limit, met in limits if not met]
-        broken += [name for name, fails in rules if fails and name]
+        broken += dict.fromkeys(name for name, fails in rules if fails and name)
         return broken + (self.loadings.broken(row) if self.loadings else [])
 
     def add_context(self, blend: Blend) -> None:
@@ -168,10 +174,8 @@ class Scored:
             blend.cost_per_mwh_breakdown = {name: cost * tonnes for name, cost in blend.cost_breakdown.items()}
         if self._losses and "efficiency" in values:
             blend.losses = {loss.name: details.values[loss][row] for loss in self._losses}
-        blend.predictions = {
-            name: self._prediction(name, values.pop(name), row) for name in self.predicted if name in values
-        }
-        blend.properties = values
+        blend.predictions = self.predictions(row)
+        blend.properties = {name: value for name, value in values.items() if name not in self.predicted}
         blend.limits = [
             self._checks[limit].check(row, bool(self.scores.met[row, number]), bool(details.fragile[row, number]))
             for number, limit in enumerate(self.setup.problem.limits)
@@ -196,13 +200,17 @@ class Scored:
         is_whole = bunkers and all(abs(count - round(count)) < 1e-6 for count in parts.values())
         return {coal: round(count) for coal, count in parts.items()} if is_whole else None
 
+    def predictions(self, row: int) -> dict[str, Prediction]:
+        values = {name: float(self._bare(self.reported[name])[row]) for name in self.predicted}
+        return {name: self._prediction(name, value, row) for name, value in values.items() if math.isfinite(value)}
+
     def _prediction(self, name: str, value: float, row: int) -> Prediction:
         return Prediction(value, self._guarded_predictions[name][row], self.reported[name].unit)
 
     def _weigh(self, blend: Blend, row: int, amount: float) -> None:
         catalog, shares = self.setup.catalog, self.blends.shares[row]
         coals, shares = self.blends.ids[row, shares > 0], shares[shares > 0]
-        total = amount / float(catalog.yielding.top[coals] @ shares)
+        total = amount / float(self.yields[row])
         blend.heat = amount
         if catalog.running.is_electric:
             blend.heat, blend.mwh = total * float(catalog.heating.top[coals] @ shares), amount

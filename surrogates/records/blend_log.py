@@ -1,6 +1,5 @@
 """A plant's blend log and assays, as the properties of what was burnt."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 
 from fuels.errors import Code, Fault, Faults, InputError, Place, raise_any, suggestion
 from fuels.ratio import Floats, Ints
-from fuels.sheets.cells import is_blank, text_of
+from fuels.sheets.blend_layouts import amounts_in
 from fuels.sheets.dates import Times
 from fuels.sheets.reader import read_sheet
 from fuels.sheets.sheet import Sheet
@@ -29,20 +28,13 @@ class Burnt:
 
 
 def _entries(log: Sheet, coals: list[str]) -> pd.DataFrame:
-    """`row`, `coal` and `share`, from a log with a column for each coal, a row for each, or numbered pairs."""
-    wide = [name for name in coals if name in log]
-    pairs = [("coal", "share")] if "coal" in log.cells and "share" in log else []
-    for name in log.cells:
-        if number := re.fullmatch(r"coal_?(\d+)", name):
-            pairs += [(name, share) for share in log.columns if re.fullmatch(rf"(share|ratio|pct)_?{number[1]}", share)]
-    if not wide and not pairs:
+    """`row`, `coal` and `share`."""
+    amounts = amounts_in(log, coals)
+    if not amounts:
         remedy = "It needs `coal` and `share` columns, or one column for each coal of the assays."
         raise InputError(Code.MISSING, "is not a blend log.", remedy, Place(log.name))
-    raise_any([fault for name in (*wide, *(share for _, share in pairs)) for fault in log.faults(name)])
-    parts = [pd.DataFrame({"coal": name, "share": log[name]}) for name in wide]
-    for coal, share in pairs:
-        names = ["" if is_blank(cell) else text_of(cell) for cell in log.cells[coal]]
-        parts.append(pd.DataFrame({"coal": names, "share": log[share]}))
+    raise_any([fault for own in amounts for fault in log.faults(own.column)])
+    parts = [pd.DataFrame({"coal": own.coals, "share": log[own.column]}) for own in amounts]
     entries = pd.concat(parts).rename_axis("row").reset_index()
     return entries[(entries.coal != "") & (entries.share > 0)]
 

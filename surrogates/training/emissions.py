@@ -9,14 +9,11 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.inspection import permutation_importance
 from xgboost import XGBRegressor
 
-from fuels.combustion.flue_gas import NM3_PER_GJ, Stack
-from fuels.formulas import Formula, plain_formula
-from fuels.properties import SO2_PER_SULFUR
 from fuels.ratio import Floats, Ints
-from fuels.units import GJ_PER_T_PER_KCAL_PER_KG
 from surrogates.networks import Network
 from surrogates.predictor import Predictor
 from surrogates.records.dataset import Dataset
+from surrogates.training.balance import balance_of, times_balance
 from surrogates.training.methods import Method, Settings, columns, library_method, on_plain_inputs
 from surrogates.training.splits import Split, inner_splits
 from surrogates.training.torch_fit import Job, Recipe, fit_networks
@@ -37,27 +34,13 @@ MOST_INPUTS = 7
 CORRECTION = Recipe(hidden=(12,), steps=800, learning_rate=0.02, weight_decay=0.15, knee=0.2)
 
 
-def balance_of(data: Dataset) -> Formula | None:
-    """SO2 with no capture, by the F-factor, or in proportion to sulfur where heat is unknown."""
-    if data.target != "sox" or "sulfur" not in data.values or data.values["sulfur"].min() <= 0:
-        return None
-    if "gcv" not in data.values:
-        return plain_formula("sulfur", "%")
-    milligrams = SO2_PER_SULFUR * 1e7 / (NM3_PER_GJ * GJ_PER_T_PER_KCAL_PER_KG)
-    return Formula(
-        "sulfur balance", data.unit, {"sulfur": milligrams * Stack().per_unit(data.unit, "sox")}, {"gcv": 1.0}
-    )
-
-
 def balance_methods(data: Dataset) -> list[Method]:
     balance = balance_of(data)
     if balance is None or not balance.bottom:
         return []
 
     def times(factor: float) -> Predictor:
-        return replace(
-            on_plain_inputs(Network([(np.zeros((1, 1)), np.array([factor]))]), ["sulfur"], data.unit), scale=balance
-        )
+        return times_balance(balance, factor, data.unit)
 
     ratios = data.measured / balance.of(data.values)
     return [

@@ -14,6 +14,7 @@ from surrogates.predictor import Predictor
 from surrogates.records.dataset import Dataset
 from surrogates.training import emissions, fusion
 from surrogates.training.diagnostics import diagnostics_of
+from surrogates.training.levels import relevelled
 from surrogates.training.methods import Method, median_method
 from surrogates.training.region import region_of
 from surrogates.training.scoring import RISK_SHARES, clearly_better, coverage, covered, margins_from, score
@@ -100,6 +101,7 @@ def train(
     tell: Callable[[str, float | None], None] = lambda message, done: None,
 ) -> Trained:
     """With `keep_inputs`, every property of the dataset is an input and none is selected away."""
+    data, shifts = relevelled(data)
     splits, validation = splits_of(data, seed=seed)
     tell("Choosing settings", None)
     if data.target in FUSION_TEMPERATURES:
@@ -154,4 +156,4 @@ def train(
     notes = [f"This model is worse than {own.name}, which needs no training. Plan with that." for own in better]
     if method.name == fusion.UNTOUCHED:
         notes.append("No model fitted to these rows beat usgs-ht, so that is saved, with margins from these rows.")
-    return Trained(card, predictor.model, held, winner.predicted, [*contest.notes, *notes])
+    return Trained(card, predictor.model, held, winner.predicted, [*shifts, *contest.notes, *notes])

@@ -11,13 +11,7 @@ import pytest
 import coalblend
 
 from oracle import GJ, allowed_blends, random_yard
-from samples import refusal
-
-START = dt.date(2027, 1, 4)
-
-
-def day(number):
-    return str(START + dt.timedelta(number))
+from samples import START, day, refusal
 
 
 def small_problem(seed):
@@ -216,10 +210,14 @@ def test_the_morning_routine_holds_commitments_and_shows_changes(plant, cli):
     older, newer = sorted(runs.glob("2*"))
     assert json.loads((older / "result.json").read_text()) == first
     assert coalblend.schedule(newer).total_cost == second["total_cost"]
-    code, out, _ = cli(
-        "schedule", plant, "--runs", runs, "--start", day(1), "--hold", 1, "--set", "limits.gcv.min=6400", *common
-    )
-    assert (code, "committed" in json.loads(out)["reason"]) == (3, True)
+    assert (older.name, newer.name) == (day(0), day(1))
+    yard.write_text(yard.read_text().replace("12000,5300", "12000,5000").replace("60000,5000", "60000,4700"))
+    code, out, _ = cli("schedule", plant, "--runs", runs, "--start", day(1), "--hold", 1, *common)
+    held, *rest = json.loads(out)["periods"]
+    assert (code, held["shares"], (runs / f"{day(1)}_2").is_dir()) == (0, second["periods"][0]["shares"], True)
+    assert [check["met"] for check in held["limits"] if check["name"] == "gcv"] == [False]
+    assert (bool(held["broken"]), "is kept" in json.loads(out)["warnings"][0]) == (True, True)
+    assert all(check["met"] for period in rest for check in period["limits"])
 
 
 @pytest.mark.parametrize(

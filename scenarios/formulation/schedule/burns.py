@@ -1,10 +1,11 @@
 """Which boiler burns in which period, under which rules, and for how much heat."""
 
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from fuels.errors import Code, Faults, InputError, Key, Place, listing, located
+from fuels.lots import aged
 from fuels.properties import COSTS, FLOWS
-from fuels.ratio import Flags
 from fuels.sheets.headings import name_of
 from fuels.sheets.sheet import Sheet
 from fuels.units import convert, parse_measure
@@ -14,6 +15,7 @@ from scenarios.formulation.heat import Heat, calorific_value, heat_in, heat_of
 from scenarios.formulation.models import takes_load
 from scenarios.formulation.objectives import plan_objective
 from scenarios.formulation.schedule.calendar import Calendar, Turn
+from scenarios.formulation.schedule.supply import Supply
 from scenarios.formulation.setup import Setup, period_setup
 from scenarios.formulation.site import Site, site_of
 
@@ -30,7 +32,7 @@ class Burn:
 
 
 @dataclass(frozen=True, eq=False)
-class _Duty:
+class Duty:
     """The scenario as one boiler runs it in some periods. `is_dated` means that an entry of `periods` sets the heat."""
 
     scenario: Scenario
@@ -70,7 +72,7 @@ def _least_cover(scenario: Scenario, site: Site) -> float:
         return convert(days, unit.text, "days")
 
 
-def _duties(site: Site, spec: ScheduleSpec, calendar: Calendar, warnings: list[str]) -> dict[Turn, _Duty]:
+def duties_of(site: Site, spec: ScheduleSpec, calendar: Calendar, warnings: list[str]) -> dict[Turn, Duty]:
     """In time order. Turns that the same entries apply to share one duty."""
     faults = Faults()
     chosen: list[set[Turn]] = []
@@ -86,8 +88,8 @@ def _duties(site: Site, spec: ScheduleSpec, calendar: Calendar, warnings: list[s
             _check_override(override, ("schedule", "boilers", name), site)
     faults.raise_any()
 
-    duties: dict[Turn, _Duty] = {}
-    known: dict[tuple[str, tuple[int, ...]], _Duty] = {}
+    duties: dict[Turn, Duty] = {}
+    known: dict[tuple[str, tuple[int, ...]], Duty] = {}
     for turn in [(period, boiler) for period in range(len(calendar)) for boiler in calendar.boilers]:
         boiler, numbers = turn[1], tuple(number for number, turns in enumerate(chosen) if turn in turns)
         if (boiler, numbers) not in known:
@@ -98,7 +100,7 @@ def _duties(site: Site, spec: ScheduleSpec, calendar: Calendar, warnings: list[s
             with located(site.where(("heat",))):
                 heat = heat_of(scenario)
             is_dated = any(entry.sets("heat") for entry in entries)
-            known[boiler, numbers] = _Duty(scenario, heat, is_dated, _least_cover(scenario, site))
+            known[boiler, numbers] = Duty(scenario, heat, is_dated, _least_cover(scenario, site))
         duties[turn] = known[boiler, numbers]
     return duties
 
@@ -115,7 +117,7 @@ def _shift_of_row(sheet: Sheet, calendar: Calendar) -> list[float | None]:
     return [count // len(calendar.boilers) + 1 for count in earlier]
 
 
-def _tabled_heat(site: Site, spec: ScheduleSpec, calendar: Calendar, duties: dict[Turn, _Duty]) -> dict[Turn, Heat]:
+def _tabled_heat(site: Site, spec: ScheduleSpec, calendar: Calendar, duties: dict[Turn, Duty]) -> dict[Turn, Heat]:
     if spec.heat is None:
         return {}
     sheet = site.case.tables.sheet(spec.heat)
@@ -141,49 +143,64 @@ def _tabled_heat(site: Site, spec: ScheduleSpec, calendar: Calendar, duties: dic
     return heats
 
 
+def _usual_heat(heats: dict[Turn, Heat], boiler: str) -> Heat:
+    """For the days ahead that no heat is given for: the mean of the periods in which the boiler has run."""
+    running = [heat for (_, name), heat in heats.items() if name == boiler and heat.amount > 0]
+    alike = [heat.amount for heat in running if heat.is_electric == running[-1].is_electric]
+    return running[-1].times(fmean(alike) / running[-1].amount) if running else Heat(0.0)
+
+
 def _heats(
-    site: Site, spec: ScheduleSpec, calendar: Calendar, duties: dict[Turn, _Duty], warnings: list[str]
+    site: Site, spec: ScheduleSpec, calendar: Calendar, duties: dict[Turn, Duty], warnings: list[str]
 ) -> dict[Turn, Heat]:
     """An entry of `periods` overrides the table, and the table overrides the daily amount."""
     tabled, heats = _tabled_heat(site, spec, calendar, duties), {}
-    if spec.heat and not tabled:
+    if spec.heat and all(period >= calendar.planned for period, _ in tabled):
         warnings.append(f"{site.where(('schedule', 'heat'))}: has no row within the schedule's days.")
+    usual: dict[str, Heat] = {}
     for turn, duty in duties.items():
         if turn in tabled and not duty.is_dated:
             heats[turn] = tabled[turn]
         elif duty.daily_heat:
             heats[turn] = duty.daily_heat.times(1 / calendar.shifts)
+        elif turn[0] >= calendar.planned:
+            heats[turn] = usual[turn[1]] if turn[1] in usual else usual.setdefault(turn[1], _usual_heat(heats, turn[1]))
         else:
             remedy = "Set `heat` for each day, or list it in `schedule.heat`."
             raise InputError(Code.MISSING, f"no heat is given for {calendar.label(*turn)}.", remedy, site.where(()))
     return {turn: heat for turn, heat in heats.items() if heat.amount > 0}
 
 
-def _depends_on_load(scenario: Scenario) -> bool:
+def depends_on_load(scenario: Scenario) -> bool:
     has_curve = scenario.boiler is not None and isinstance(scenario.boiler.turbine_heat_rate, dict)
     named = " ".join(map(name_of, [*scenario.limits, *scenario.quantities.values()]))
     names_a_flow = any(flow in named for flow in FLOWS)
     return has_curve or names_a_flow or scenario.mills is not None or any(map(takes_load, scenario.models.values()))
 
 
-def burns_of(site: Site, spec: ScheduleSpec, calendar: Calendar, arriving: Flags, warnings: list[str]) -> list[Burn]:
+def burns_of(site: Site, spec: ScheduleSpec, supply: Supply, warnings: list[str]) -> list[Burn]:
     """In time order. A period with no heat is an outage, and has no burn."""
     _check_objective(site, warnings)
-    duties = _duties(site, spec, calendar, warnings)
+    calendar = supply.calendar
+    duties = duties_of(site, spec, calendar, warnings)
     heats = _heats(site, spec, calendar, duties, warnings)
-    if not heats:
+    if all(period >= calendar.planned for period, _ in heats):
         raise InputError(Code.MISSING, "no period of the schedule needs heat.", "Check `heat`.", site.where(()))
     with located(site.where(("heat",))):
         calorific = calorific_value(site.scenario.heat_basis, site.yard, heats.values())
 
     # Burns that differ only in cover, or in a heat that changes no rule, share one problem and so one pool of blends.
-    distinct: dict[tuple[str, Heat], Setup] = {}
-    setups: dict[tuple[_Duty, Heat], Setup] = {}
-    for duty, heat in dict.fromkeys((duties[turn], heat) for turn, heat in heats.items()):
-        rules = duty.scenario.without(("heat",)).without(("limits", COVER))
-        pace = heat.times(calendar.shifts) if _depends_on_load(rules) else Heat(0.0, is_electric=heat.is_electric)
-        if (key := (rules.fingerprint, pace)) not in distinct:
-            own_site = site_of(replace(site.case, scenario=rules), pace)
-            distinct[key] = period_setup(replace(own_site, calorific=calorific), arriving)
-        setups[duty, heat] = distinct[key]
-    return [Burn(*turn, setups[duties[turn], heat], heat.amount, duties[turn].cover) for turn, heat in heats.items()]
+    rules_of = {duty: duty.scenario.without(("heat",)).without(("limits", COVER)) for duty in set(duties.values())}
+    kinds = {duty: (rules.fingerprint, depends_on_load(rules)) for duty, rules in rules_of.items()}
+    setups: dict[tuple[str, Heat, bytes, bytes], Setup] = {}
+    burns = []
+    for (period, boiler), heat in heats.items():
+        duty, arriving = duties[period, boiler], supply.arriving(period)
+        fingerprint, has_pace = kinds[duty]
+        pace = heat.times(calendar.shifts) if has_pace else Heat(0.0, is_electric=heat.is_electric)
+        heat_kept = supply.heat_kept[period // calendar.shifts]
+        if (key := (fingerprint, pace, arriving.tobytes(), heat_kept.tobytes())) not in setups:
+            own = site_of(replace(site.case, scenario=rules_of[duty]), pace)
+            setups[key] = period_setup(replace(own, yard=aged(own.yard, heat_kept), calorific=calorific), arriving)
+        burns.append(Burn(period, boiler, setups[key], heat.amount, duty.cover))
+    return burns

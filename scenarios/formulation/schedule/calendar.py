@@ -1,41 +1,33 @@
 """A schedule's days and shifts, and the entries that choose some of them."""
 
 import datetime as dt
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fuels.errors import Code, InputError, suggestion
 from fuels.ratio import Ints
-from fuels.sheets.dates import Times, read_times
+from fuels.sheets.dates import Times
 from fuels.words import name_key
 from scenarios.files.schema import PeriodSpec, ScheduleSpec
+from scenarios.formulation.dates import day_of
 
 Turn = tuple[int, str]  # a period and a boiler
 
 
-def day_of(value: Any) -> dt.date:
-    if isinstance(value, str) and value.strip().lower() == "today":
-        return dt.date.today()
-    try:
-        day = read_times([value], lambda _: None)[0].astype("M8[D]").item()
-    except InputError:
-        day = None
-    if not isinstance(day, dt.date):
-        cause = f"'{value}' is not a date, or is ambiguous in day and month."
-        raise InputError(Code.INVALID, cause, "Write it like 2027-01-31.")
-    return day
-
-
 @dataclass(frozen=True)
 class Calendar:
-    """Periods are numbered from zero. A plant that names no boilers has one, whose name is empty."""
+    """Periods are numbered from zero. A plant that names no boilers has one, whose name is empty.
+
+    The last `days_ahead` of the `days` are not the schedule's own: they only show that its stock will last.
+    """
 
     start: dt.date
     days: int
     shifts: int
     boilers: tuple[str, ...]
+    days_ahead: int = 0
 
     @classmethod
     def of(cls, spec: ScheduleSpec) -> "Calendar":
@@ -43,6 +35,18 @@ class Calendar:
         if (dt.date.max - start).days < spec.days:
             raise InputError(Code.IMPOSSIBLE, f"a schedule from {start} runs past the last date.", "Correct the year.")
         return cls(start, spec.days, spec.shifts, tuple(spec.boilers) or ("",))
+
+    def reaching(self, ordinals: Iterable[int], most: int) -> "Calendar":
+        """Up to the eve of the last of these dates that lies at most so many days after the end."""
+        end = self.start.toordinal() + self.days
+        last = min(end + most, dt.date.max.toordinal())
+        ahead = max((ordinal - end for ordinal in ordinals if end < ordinal <= last), default=0)
+        return replace(self, days=self.days + ahead, days_ahead=ahead)
+
+    @property
+    def planned(self) -> int:
+        """The number of the schedule's own periods."""
+        return (self.days - self.days_ahead) * self.shifts
 
     def __len__(self) -> int:
         return self.days * self.shifts

@@ -6,32 +6,44 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fuels.combustion.flue_gas import NET_OVER_GROSS
-from fuels.errors import Code, Faults, InputError, located, raise_any
+from fuels.errors import Code, InputError, located, raise_any
 from fuels.formulas import co2_per_tonne, heat_per_tonne
 from fuels.ratio import Ratio
-from optimizer.blends import Blends
-from optimizer.problem import Goal, Margin
+from fuels.yard import Yard
+from optimizer.problem import Goal, Margin, Rules
 from optimizer.quantities import Mixed, Modelled
 from optimizer.schedule.horizon import Horizon, Slot, Variant
-from scenarios.files.schema import CommitSpec, ScheduleSpec
-from scenarios.formulation.blend_lists import typed_blend
+from scenarios.files.schema import ScheduleSpec
+from scenarios.formulation.burn_sheet import read_burn_sheet
 from scenarios.formulation.catalog import Catalog
+from scenarios.formulation.deliveries import Delivery
 from scenarios.formulation.schedule.burns import Burn, burns_of
-from scenarios.formulation.schedule.calendar import Calendar, Turn, day_of
+from scenarios.formulation.schedule.calendar import Calendar
+from scenarios.formulation.schedule.commitments import commitments
+from scenarios.formulation.schedule.contracts import Contract, contracts_of
 from scenarios.formulation.schedule.requirements import Requirements
 from scenarios.formulation.schedule.supply import Supply, supply_of
 from scenarios.formulation.setup import Setup
 from scenarios.formulation.site import Site
+from scenarios.formulation.used_tables import UsedTable
+
+HEAT_COLUMNS = frozenset({"date", "time", "shift", "boiler", "heat"})
 
 
 @dataclass(frozen=True)
 class ScheduleSetup:
-    """`burns` are in the order of the horizon's slots, and `gases` in that of its last resources."""
+    """`burns` are in the order of the horizon's slots, and `gases` in that of its last resources.
+
+    `tables` are those that were read besides the yard's.
+    """
 
     horizon: Horizon
     burns: list[Burn]
     supply: Supply
     gases: list[str]
+    contracts: list[Contract]
+    deliveries: list[Delivery]
+    tables: list[UsedTable]
     warnings: list[str]
 
 
@@ -78,47 +90,21 @@ def _margin(catalog: Catalog, gas: str) -> Margin:
     return Margin(at_one - at_zero, at_zero)
 
 
-def _variant(setup: Setup, gases: Iterable[str]) -> Variant:
+def _variant(setup: Setup, yard: Yard, gases: Iterable[str]) -> Variant:
     catalog = setup.catalog
     goals = tuple(_gas(catalog, gas) for gas in gases)
     cost = catalog.cost.over(catalog.yielding)
     raise_any(catalog.lacking(Mixed("cost", "", cost), *(goal.quantity for goal in goals)))
     sites = np.array([setup.yard.index(name) for name in setup.problem.coals], int)
-    return Variant(setup.problem, sites, catalog.yielding, cost, goals)
+    draw = yard.swelling[sites] / setup.yard.swelling[sites]
+    return Variant(setup.problem, sites, catalog.yielding, cost, draw, goals)
 
 
-def _committed_blend(entry: CommitSpec, setup: Setup) -> Blends:
-    listed, shares = typed_blend(entry.shares), np.zeros(len(setup.problem.coals))
-    for name, share in zip(listed.coals, listed.shares[0], strict=True):
-        coal = setup.catalog.yard.find(setup.yard.names[setup.yard.index(name)])
-        if coal is None and share:
-            cause = f"the blend committed for {entry.date} uses {name}, which is excluded then, or has no stock."
-            raise InputError(Code.CONFLICT, cause, "Change one or the other.")
-        if coal is not None:
-            shares[coal] = share
-    return setup.on_its_steps(Blends.from_dense(shares / shares.sum()))
-
-
-def _commitments(
-    site: Site, spec: ScheduleSpec, calendar: Calendar, burns: list[Burn], warnings: list[str]
-) -> dict[Turn, Blends]:
-    """Later entries win. One that ends up fixing nothing is said to."""
-    setups = {(burn.period, burn.boiler): burn.setup for burn in burns}
-    faults = Faults()
-    fixed: dict[Turn, Blends] = {}
-    for number, entry in reversed(list(enumerate(spec.committed))):
-        place = site.where(("schedule", "committed", number))
-        with faults.catching(place):
-            day = calendar.day(day_of(entry.date))
-            turns = calendar.turns(day, day, entry.shift, entry.boiler)
-            burning = turns & setups.keys()
-            if not burning - fixed.keys():
-                reasons = {"lies outside the schedule's days": not turns, "falls in an outage": not burning}
-                reason = next((text for text, holds in reasons.items() if holds), "is replaced by a later entry")
-                warnings.append(f"{place}: the blend for {entry.date} {reason}, so it is not used.")
-            fixed = {turn: _committed_blend(entry, setups[turn]) for turn in burning} | fixed
-    raise_any(faults[::-1])
-    return fixed
+def _unbound(variant: Variant, widest: int) -> Variant:
+    """For committed blends, which are burnt whatever they break."""
+    coals = len(variant.sites)
+    rules = Rules(None, widest, np.zeros(coals), np.ones(coals), np.zeros(coals, bool))
+    return replace(variant, problem=variant.problem.with_limits().with_rules(rules))
 
 
 def _check_stock_is_known(site: Site, spec: ScheduleSpec, burns: list[Burn]) -> None:
@@ -129,27 +115,33 @@ def _check_stock_is_known(site: Site, spec: ScheduleSpec, burns: list[Burn]) -> 
 
 def schedule_setup(site: Site) -> ScheduleSetup:
     """Read and check all of a schedule's inputs."""
-    raise_any(site.faults)
+    raise_any(site.faults or site.deliveries.faults)
     spec, warnings = site.scenario.schedule, list[str]()
     if spec is None:
         remedy = "Add one, such as `schedule: {start: 2027-01-04, days: 14}`."
         raise InputError(Code.MISSING, "there is no `schedule`.", remedy, site.where(()))
     with located(site.where(("schedule", "start"))):
-        calendar = Calendar.of(spec)
+        calendar = Calendar.of(spec).reaching((own.due for own in site.deliveries.listed), spec.look_ahead)
     supply = supply_of(site, spec, calendar, warnings)
-    burns = burns_of(site, spec, calendar, supply.supplied[-1] > 0, warnings)
+    burns = burns_of(site, spec, supply, warnings)
     _check_stock_is_known(site, spec, burns)
-    requirements = Requirements(supply, spec, burns, site.where)
+    burnt = read_burn_sheet(spec.burns.source, site.yard) if spec.burns else None
+    contracts = contracts_of(site, spec, supply, burnt, warnings)
+    requirements = Requirements(supply, spec, burns, contracts, site.where)
     with located(site.where(("schedule",))):
-        variants = {setup: _variant(setup, spec.caps) for setup in dict.fromkeys(burn.setup for burn in burns)}
-    fixed = _commitments(site, spec, calendar, burns, warnings)
+        setups = dict.fromkeys(burn.setup for burn in burns)
+        variants = {setup: _variant(setup, site.yard, spec.caps) for setup in setups}
+    fixed = commitments(site, spec, supply, burns, warnings)
+    widest = max((blend.ids.shape[1] for blend in fixed.values()), default=1)
+    unbound = {setup: _unbound(variant, widest) for setup, variant in variants.items()}
     slots = [
         Slot(
-            burn.period,
-            calendar.boilers.index(burn.boiler),
-            variants[burn.setup],
-            burn.heat,
-            fixed.get((burn.period, burn.boiler)),
+            period=burn.period,
+            boiler=calendar.boilers.index(burn.boiler),
+            variant=(unbound if (burn.period, burn.boiler) in fixed else variants)[burn.setup],
+            heat=burn.heat,
+            fixed=fixed.get((burn.period, burn.boiler)),
+            is_ahead=burn.period >= calendar.planned,
         )
         for burn in burns
     ]
@@ -162,12 +154,22 @@ def schedule_setup(site: Site) -> ScheduleSetup:
         rows=tuple(requirements.rows),
         available=np.where(is_usable, supply.supplied - requirements.reserve, 0.0),
         credit=np.pad(credit, (0, len(spec.caps))),
-        fixed_cost=float(credit[lost] @ supply.supplied[-1, lost]),
+        fixed_cost=float(credit[lost] @ supply.supplied[calendar.planned - 1, lost]),
+        planned=calendar.planned,
         change_cost=spec.change_cost,
         max_changes=spec.max_changes,
     )
-    tables = [site.case.tables.sheet(spec.heat).table] if spec.heat else []
-    supply.tables.extend(table.grid.title for table in tables)
-    warnings += [warning for table in tables for warning in table.warnings]
+    heat = UsedTable(site.case.tables.sheet(spec.heat), HEAT_COLUMNS) if spec.heat else None
+    tables = [table for table in (site.deliveries.table, heat, burnt and burnt.table) if table]
+    warnings += [*site.deliveries.warnings, *(warning for table in tables for warning in table.warnings)]
     of_setups = [warning for setup in variants for warning in setup.warnings]
-    return ScheduleSetup(horizon, burns, supply, list(spec.caps), list(dict.fromkeys([*of_setups, *warnings])))
+    return ScheduleSetup(
+        horizon=horizon,
+        burns=burns,
+        supply=supply,
+        gases=list(spec.caps),
+        contracts=contracts,
+        deliveries=site.deliveries.listed,
+        tables=tables,
+        warnings=list(dict.fromkeys([*of_setups, *warnings])),
+    )

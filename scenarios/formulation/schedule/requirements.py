@@ -5,132 +5,129 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuels.errors import Code, Faults, InputError
-from fuels.ratio import Floats
-from fuels.units import convert, parse_measure, with_ton_settled
+from fuels.errors import Faults
+from fuels.ratio import Flags, Floats
 from optimizer.schedule.horizon import Requirement, Row
 from optimizer.schedule.horizon import RequirementKind as Kind
 from scenarios.files.schema import ScheduleSpec
 from scenarios.files.validation import Where
+from scenarios.formulation.measures import tonnes_of
 from scenarios.formulation.schedule.burns import Burn
+from scenarios.formulation.schedule.contracts import Contract
 from scenarios.formulation.schedule.supply import Supply
 
 TOTAL = "total"
+Floor = tuple[Flags, float, Requirement]  # some lots, and the tonnes that they must hold together
 
 
 class Requirements:
     """The rows that link a schedule's periods. `reserve` is what each pile must always keep."""
 
-    def __init__(self, supply: Supply, spec: ScheduleSpec, burns: Sequence[Burn], where: Where) -> None:
+    def __init__(
+        self, supply: Supply, spec: ScheduleSpec, burns: Sequence[Burn], contracts: Sequence[Contract], where: Where
+    ) -> None:
         self.supply = supply
         self.spec = spec
         self.where = where
         self.faults = Faults()
-        self.end = len(supply.calendar) - 1
+        self.end = supply.calendar.planned - 1
         self.resources = len(supply.yard) + len(spec.caps)
-        self.reserve, yard_reserve = self._floors("reserve", spec.reserve)
-        closing, yard_closing = self._floors("closing", spec.closing)
+        self.reserve, reserves = self._floors("reserve", spec.reserve, Kind.RESERVE, Kind.YARD_RESERVE)
+        closing, closings = self._floors("closing", spec.closing, Kind.CLOSING, Kind.YARD_CLOSING)
         self.rows = [
             *self._piles(closing, burns),
             *self._use_by_dates(),
-            *self._yard_reserve(yard_reserve),
-            *self._yard_closing(yard_closing),
-            *self._contracts(),
+            *(row for floor in reserves for row in self._shared_reserve(*floor)),
+            *(self._shared_closing(*floor) for floor in closings),
+            *(row for contract in contracts for row in self._contract(contract)),
             *self._site_caps(),
         ]
         self.faults.raise_any()
 
-    def _tonnes(self, measure: float | str) -> float:
-        amount, unit = parse_measure(measure)
-        if amount < 0:
-            raise InputError(Code.IMPOSSIBLE, "cannot be negative.")
-        return convert(amount, with_ton_settled(unit, self.supply.yard.origin.ton), "t")
-
-    def _floors(self, key: str, amounts: Mapping[str, float | str]) -> tuple[Floats, float]:
-        """For each pile, and for the whole yard."""
+    def _floors(
+        self, key: str, amounts: Mapping[str, float | str], of_coal: Kind, of_yard: Kind
+    ) -> tuple[Floats, list[Floor]]:
+        """For each pile by itself, and for those that count together: a coal's lots, or the whole yard."""
         yard = self.supply.yard
-        piles, total = np.zeros(len(yard)), 0.0
+        piles, shared = np.zeros(len(yard)), []
         for name, amount in amounts.items():
             with self.faults.catching(self.where(("schedule", key, name))):
+                tonnes = tonnes_of(amount, yard)
                 if name.lower() == TOTAL and yard.find(name) is None:
-                    total = self._tonnes(amount)
+                    shared.append((self.supply.piles, tonnes, Requirement(of_yard)))
+                elif (lots := yard.lots_of(yard.spelled(name))).sum() > 1:
+                    shared.append((lots & self.supply.piles, tonnes, Requirement(of_coal, yard.spelled(name))))
                 else:
-                    piles[yard.index(name)] = self._tonnes(amount)
-        return piles, total
+                    piles[lots] = tonnes
+        return piles, [floor for floor in shared if floor[1]]
 
-    def _row(self, what: int | Floats, first: int, last: int, cap: float, requirement: Requirement) -> Row:
-        """On one resource, or on some coals, over the periods from `first` to `last`."""
-        periods, weights = np.arange(self.end + 1), np.zeros(self.resources)
-        if isinstance(what, int):
-            weights[what] = 1.0
-        else:
-            weights[: len(what)] = what
-        return Row(((first <= periods) & (periods <= last)).astype(float), weights, cap, requirement)
+    def _row(self, what: int | Flags, first: int, last: int, cap: float, requirement: Requirement) -> Row:
+        """On one resource, or on some coals."""
+        weights = np.zeros(self.resources)
+        weights[what if isinstance(what, int) else np.flatnonzero(what)] = 1.0
+        return Row(weights, first, last, cap, requirement)
+
+    def _lowest(self, lots: Flags) -> list[int]:
+        """Stock only falls between deliveries, so it is checked just before each one and at the end."""
+        before_arrivals = np.flatnonzero(np.diff(self.supply.supplied[:, lots].sum(axis=1))).tolist()
+        return sorted({*before_arrivals, self.end, len(self.supply.calendar) - 1})
 
     def _piles(self, closing: Floats, burns: Sequence[Burn]) -> list[Row]:
-        """Stock only falls between deliveries, so it is checked just before each one and at the end."""
-        supplied, rows = self.supply.supplied, []
+        supply, supplied, rows = self.supply, self.supply.supplied, []
         covers = {burn.period: burn.cover for burn in sorted(burns, key=lambda burn: burn.cover) if burn.cover}
-        for coal in np.flatnonzero(self.supply.piles).tolist():
-            stock = Requirement(Kind.STOCK, self.supply.yard.names[coal])
-            for period in [*np.flatnonzero(np.diff(supplied[:, coal])), self.end]:
-                rows.append(self._row(coal, 0, period, supplied[period, coal] - self.reserve[coal], stock))
+        for coal in np.flatnonzero(supply.piles & ((supplied[-1] > 0) | (self.reserve > 0) | (closing > 0))).tolist():
+            stock, reserve = Requirement(Kind.STOCK, supply.yard.names[coal]), self.reserve[coal]
+            for period in self._lowest(np.arange(len(supply.yard)) == coal):
+                row = self._row(coal, 0, period, supplied[period, coal] - reserve, stock)
+                rows.append(replace(row, give=reserve))
             if closing[coal]:
-                row = self._row(coal, 0, self.end, supplied[self.end, coal] - closing[coal], stock)
-                rows.append(replace(row, closing=True))
+                rows.append(Row(row.what, 0, self.end, supplied[self.end, coal] - closing[coal], stock, closing=True))
             for period, days in covers.items():  # the period's own burn must be able to go on for so many days
-                rows.append(self._row(coal, 0, period, supplied[period, coal], stock))
-                rows[-1].when[period] = days * self.supply.calendar.shifts
+                weight = days * supply.calendar.shifts
+                if weight > 1 and supplied[period, coal] > 0:
+                    rows.append(Row(row.what, 0, period, supplied[period, coal], stock, weight, recurs=True))
         return rows
 
     def _use_by_dates(self) -> list[Row]:
-        last, names = self.supply.last, self.supply.yard.names
+        last, names, end = self.supply.last, self.supply.yard.names, len(self.supply.calendar) - 1
         return [
-            self._row(coal, last[coal] + 1, self.end, 0.0, Requirement(Kind.USE_BY, names[coal]))
-            for coal in np.flatnonzero(last < self.end).tolist()
+            replace(self._row(coal, int(last[coal]) + 1, end, 0.0, Requirement(Kind.USE_BY, names[coal])), give=0.0)
+            for coal in np.flatnonzero(last < end).tolist()
         ]
 
-    def _yard_reserve(self, tonnes: float) -> list[Row]:
+    def _shared_reserve(self, lots: Flags, tonnes: float, requirement: Requirement) -> list[Row]:
         supply, rows = self.supply, []
-        before_arrivals = np.flatnonzero(np.diff(supply.supplied[:, supply.piles].sum(axis=1)))
-        for period in sorted({*before_arrivals, self.end}) if tonnes else ():
-            usable = supply.piles & (period <= supply.last)
-            spare = supply.supplied[period, usable].sum() - tonnes
-            rows.append(self._row(usable.astype(float), 0, period, spare, Requirement(Kind.YARD_RESERVE)))
+        last_days = [period for period in supply.last[lots].tolist() if 0 <= period < len(supply.calendar)]
+        for period in sorted({*self._lowest(lots), *last_days}):
+            usable = lots & (period <= supply.last)
+            rows.append(self._row(usable, 0, period, supply.supplied[period, usable].sum() - tonnes, requirement))
         return rows
 
-    def _yard_closing(self, tonnes: float) -> list[Row]:
-        usable = self.supply.piles & ~self.supply.expiring
+    def _shared_closing(self, lots: Flags, tonnes: float, requirement: Requirement) -> Row:
+        usable = lots & ~self.supply.expiring
         spare = self.supply.supplied[self.end, usable].sum() - tonnes
-        row = self._row(usable.astype(float), 0, self.end, spare, Requirement(Kind.YARD_CLOSING))
-        return [replace(row, closing=True)] if tonnes else []
+        return replace(self._row(usable, 0, self.end, spare, requirement), closing=True)
 
-    def _contracts(self) -> list[Row]:
-        rows = []
-        for name, contract in self.spec.contracts.items():
-            with self.faults.catching(self.where(("schedule", "contracts", name))):
-                coal = self.supply.yard.index(name)
-                if contract.min is not None:
-                    row = self._row(
-                        coal, 0, self.end, self._tonnes(contract.min), Requirement(Kind.CONTRACT_MINIMUM, name)
-                    )
-                    rows.append(replace(row, what=-row.what, cap=-row.cap, closing=True))
-                if contract.max is not None:
-                    most = self._tonnes(contract.max)
-                    rows.append(self._row(coal, 0, self.end, most, Requirement(Kind.CONTRACT_MAXIMUM, name)))
+    def _contract(self, contract: Contract) -> list[Row]:
+        rows, first, last = [], contract.periods.start, contract.periods.stop - 1
+        if contract.due_now is not None:
+            minimum = Requirement(Kind.CONTRACT_MINIMUM, contract.coal)
+            row = self._row(contract.lots, first, min(last, self.end), contract.due_now, minimum)
+            rows.append(replace(row, what=-row.what, cap=-row.cap, closing=last >= self.end))
+        if contract.most is not None and contract.periods:
+            maximum = Requirement(Kind.CONTRACT_MAXIMUM, contract.coal)
+            rows.append(self._row(contract.lots, first, last, max(contract.most - contract.burnt, 0), maximum))
         return rows
 
     def _site_caps(self) -> list[Row]:
-        shifts, rows = self.supply.calendar.shifts, []
-        for resource, (gas, cap) in enumerate(self.spec.caps.items(), len(self.supply.yard)):
+        yard, calendar, rows = self.supply.yard, self.supply.calendar, []
+        for resource, (gas, cap) in enumerate(self.spec.caps.items(), len(yard)):
             with self.faults.catching(self.where(("schedule", "caps", gas))):
                 if cap.total is not None:
-                    rows.append(
-                        self._row(resource, 0, self.end, self._tonnes(cap.total), Requirement(Kind.SITE_CAP, gas))
-                    )
+                    most = tonnes_of(cap.total, yard)
+                    rows.append(self._row(resource, 0, self.end, most, Requirement(Kind.SITE_CAP, gas)))
                 if cap.per_day is not None:
-                    most, daily = self._tonnes(cap.per_day), Requirement(Kind.DAILY_SITE_CAP, gas)
-                    rows += [
-                        self._row(resource, at, at + shifts - 1, most, daily) for at in range(0, self.end + 1, shifts)
-                    ]
+                    row = self._row(resource, 0, 0, tonnes_of(cap.per_day, yard), Requirement(Kind.DAILY_SITE_CAP, gas))
+                    mornings = range(0, len(calendar), calendar.shifts)
+                    rows += [replace(row, first=at, last=at + calendar.shifts - 1, recurs=True) for at in mornings]
         return rows

@@ -1,31 +1,35 @@
-"""What each pile holds over a schedule: its stock, its deliveries and its use-by date."""
+"""What each pile holds over a schedule: its stock, its deliveries, its age and its use-by date."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from fuels.errors import Code, Faults, InputError, Place
+from fuels.errors import Faults, listing
 from fuels.ratio import Flags, Floats, Ints
-from fuels.yard import Yard
+from fuels.yard import LotKind, Yard
 from scenarios.files.schema import ScheduleSpec
-from scenarios.formulation.schedule.calendar import Calendar, day_of
+from scenarios.formulation.adjustments import by_width, targeted
+from scenarios.formulation.dates import day_of
+from scenarios.formulation.deliveries import Delivery
+from scenarios.formulation.schedule.calendar import Calendar
 from scenarios.formulation.site import Site
 
-MAX_DELAY = 10_000  # days
+AGEING_STEP = 0.001  # of a pile's heat; the periods of one step share their blends
+MOST_AGEING_STEPS = 15
 
 
 @dataclass(frozen=True)
 class Supply:
     """`supplied[period, coal]` is the opening stock and all deliveries up to then, and infinite if there is no limit.
 
-    `last` is each pile's last period of use, and `tables` names the tables that were read.
+    `last` is each pile's last period of use. `heat_kept[day, coal]` is the part of its heat that ageing leaves.
     """
 
     yard: Yard
     calendar: Calendar
     supplied: Floats
     last: Ints
-    tables: list[str]
+    heat_kept: Floats
 
     @property
     def piles(self) -> Flags:
@@ -34,58 +38,64 @@ class Supply:
 
     @property
     def expiring(self) -> Flags:
-        """Piles whose use-by date falls before the end of the horizon, or on it."""
-        return self.last < len(self.calendar)
+        """Piles whose use-by date falls within the schedule's own days."""
+        return self.last < self.calendar.planned
+
+    def arriving(self, period: int) -> Flags:
+        """The coals that there is any of by the end of the period's part of the calendar: its own, or that ahead."""
+        planned = self.calendar.planned
+        return self.supplied[planned - 1 if period < planned else -1] > 0
 
 
 def supply_of(site: Site, spec: ScheduleSpec, calendar: Calendar, warnings: list[str]) -> Supply:
     yard, faults = site.yard, Faults()
     opening = np.nan_to_num(yard["stock"], posinf=np.inf) if "stock" in yard else np.full(len(yard), np.inf)
-    supply = Supply(yard, calendar, np.tile(opening, (len(calendar), 1)), np.full(len(yard), len(calendar)), [])
+    last = np.full(len(yard), len(calendar))
     for name, date in spec.use_by.items():
         with faults.catching(site.where(("schedule", "use_by", name))):
             days = calendar.day(day_of(date)) + 1
-            supply.last[yard.index(name)] = max(days * calendar.shifts, 0) - 1
-    delays = np.zeros(len(yard), int)
-    for name, days in spec.delays.items():
-        with faults.catching(site.where(("schedule", "delays", name))):
-            delays[yard.index(name)] = max(min(days, MAX_DELAY), -MAX_DELAY)
-    delivered: set[int] = set()
-    with faults.catching():
-        delivered = _add_deliveries(supply, site, spec, delays, warnings)
+            last[yard.index(name)] = max(days * calendar.shifts, 0) - 1
+    heat_kept = _heat_kept(site, spec, calendar, faults)
     faults.raise_any()
-    for name in [name for name in spec.delays if yard.index(name) not in delivered]:
-        warnings.append(f"{site.where(('schedule', 'delays', name))}: no delivery of it is listed, so none is delayed.")
-    return supply
+    arrivals, earlier = np.zeros((len(calendar), len(yard))), []
+    for delivery in site.deliveries.listed:
+        lot, period = yard.index(delivery.lot), (delivery.due - calendar.start.toordinal()) * calendar.shifts
+        if period < 0:
+            earlier.append(delivery)
+        elif period < len(calendar):
+            arrivals[period, lot] += delivery.tonnes * yard.lots[lot].swelling
+    warnings += _about_earlier(yard, earlier)
+    return Supply(yard, calendar, opening + arrivals.cumsum(axis=0), last, heat_kept)
 
 
-def _add_deliveries(supply: Supply, site: Site, spec: ScheduleSpec, delays: Ints, warnings: list[str]) -> set[int]:
-    """Returns the coals that have any."""
-    if spec.deliveries is None:
-        return set()
-    yard, calendar = supply.yard, supply.calendar
-    sheet = site.case.tables.sheet(spec.deliveries, named_rows=True, ton=yard.origin.ton)
-    if "coal" not in sheet.cells or "stock" not in sheet:
-        cause = "deliveries need the columns date, coal and tonnes."
-        raise InputError(Code.MISSING, cause, "Add or map what is missing.", Place(sheet.name))
-    sheet.require("stock")
-    supply.tables.append(sheet.table.grid.title)
-    warnings += sheet.table.warnings
-    faults, delivered = Faults(), set()
-    days = calendar.days_of(sheet.required_times()).tolist()
-    for row, name in enumerate(sheet.texts("coal")):
-        with faults.catching(sheet.table.place(row)):
-            coal = yard.index(name)
-            delivered.add(coal)
-            period = (days[row] + int(delays[coal])) * calendar.shifts
-            if period < 0:
-                warnings.append(
-                    f"{sheet.place(row)}: arrived before the start, so it is taken to be in the stock already."
-                )
-            elif supply.last[coal] < period < len(calendar):
-                cause = f"{name} arrives after that pile's use-by date."
-                raise InputError(Code.CONFLICT, cause, "List the fresh coal as a pile of its own.")
-            else:
-                supply.supplied[period:, coal] += sheet["stock"][row]
-    faults.raise_any()
-    return delivered
+def _about_earlier(yard: Yard, earlier: list[Delivery]) -> list[str]:
+    if not earlier:
+        return []
+    others = f" The same goes for {len(earlier) - 1:,} more." if earlier[1:] else ""
+    warnings = [f"{earlier[-1].place}: arrived before the start, so it is taken to be in the stock already.{others}"]
+    lots = [yard.lots[yard.index(delivery.lot)] for delivery in sorted(earlier, key=lambda own: -own.due)]
+    if unlisted := [lot.name for lot in lots if lot.kind is LotKind.DELIVERY and lot.stated - {"stock"}]:
+        warnings.append(
+            f"{yard.origin.name}: has no row for {listing(dict.fromkeys(unlisted), 3)}, which arrived with a price or "
+            "assay of its own. While any is left, list it under that name, with its stock."
+        )
+    return warnings
+
+
+def _heat_kept(site: Site, spec: ScheduleSpec, calendar: Calendar, faults: Faults) -> Floats:
+    """A pile ages from its assay, and a cargo from its arrival. Each step of days counts as its last."""
+    yard, start = site.yard, calendar.start.toordinal()
+    rates, assayed = np.zeros(len(yard)), np.zeros(len(yard))
+    for target in by_width(yard, spec.ageing):
+        with faults.catching(site.where(("schedule", "ageing", target))):
+            lots, own = targeted(yard, target), spec.ageing[target]
+            rates[lots], assayed[lots] = own.rate, 0 if own.since is None else calendar.day(day_of(own.since))
+    for delivery in site.deliveries.listed:
+        lot = yard.index(delivery.lot)
+        if yard.lots[lot].coal:
+            assayed[lot] = delivery.due - start
+    own_days, counted = calendar.days - calendar.days_ahead, []
+    for first, days in ((0, own_days), (own_days, calendar.days_ahead)):
+        step = max(int(AGEING_STEP / max(rates.max(), 1e-9)), -(-days // MOST_AGEING_STEPS), 1)
+        counted += [first + min((day // step + 1) * step, days) - 1 for day in range(days)]
+    return (1 - rates) ** np.maximum(np.array(counted)[:, None] - assayed, 0)

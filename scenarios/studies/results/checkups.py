@@ -5,6 +5,7 @@ from typing import Any
 
 from fuels.errors import Fault
 from scenarios.studies.results.base import Result
+from scenarios.studies.results.schedules import Arrival
 
 
 @dataclass
@@ -22,7 +23,7 @@ class ColumnReport:
 
 @dataclass
 class TableReport:
-    """How one of the yard's tables was read. `source` names its sheet too."""
+    """How one of the scenario's tables was read. `source` names its sheet too."""
 
     source: str
     encoding: str
@@ -37,7 +38,7 @@ class Checkup(Result):
     """`errors` stop a plan, and `faults` are the same with their codes and places.
 
     `warnings` include faults in values that this scenario does not use. `encoding`, `separator` and `rows` are those
-    of the first of the `tables`, and `columns` and `skipped` those of all.
+    of the first of the `tables`, and `columns` and `skipped` those of all the yard's. The schedule's follow them.
     """
 
     source: str = ""
@@ -49,6 +50,7 @@ class Checkup(Result):
     columns: list[ColumnReport] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     tables: list[TableReport] = field(default_factory=list)
+    deliveries: list[Arrival] = field(default_factory=list)
     values: dict[str, list[float]] = field(default_factory=dict)  # as planned with, in the order of `coals`
     units: dict[str, str] = field(default_factory=dict)  # of everything that can carry a limit
     steps: int | None = 100

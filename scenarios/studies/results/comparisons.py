@@ -1,30 +1,29 @@
 """What a comparison of runs returns."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from scenarios.studies.results.base import Result, optional
+from scenarios.studies.results.blends import Evaluation
+from scenarios.studies.results.changes import Change
 from scenarios.studies.results.fronts import Front
 from scenarios.studies.results.plans import Plan
-
-
-@dataclass
-class Change:
-    """`before` or `after` is None where the thing is absent."""
-
-    what: str
-    before: Any
-    after: Any
+from scenarios.studies.results.schedules import Schedule
 
 
 @dataclass(kw_only=True)
 class Compared:
-    """One run, with its changes from the first."""
+    """One run, with its changes from the first.
+
+    For a schedule, `blends` and `cost_change` are of the periods that both cover.
+    """
 
     name: str
     created: str | None = optional()
     inputs: list[Change] | None = optional()
     plan: Plan | None = optional()
+    evaluation: Evaluation | None = optional()
+    schedule: Schedule | None = optional()
+    blends: list[Change] | None = optional()
     shares: list[Change] | None = optional()
     cost_change: float | None = optional()
     front: Front | None = optional()
@@ -46,7 +45,7 @@ class Dominance:
 
 @dataclass(repr=False)
 class Comparison(Result):
-    """Plans or fronts side by side. Hypervolumes are measured from `reference_point`."""
+    """Blends, fronts or schedules side by side. Hypervolumes are measured from `reference_point`."""
 
     runs: list[Compared]
     reference_point: dict[str, float] | None = optional()

@@ -1,0 +1,1 @@
+"""What was burnt, as problems to score and solve."""

@@ -1,0 +1,1 @@
+"""Burns set against plans, best blends and predictions."""
