@@ -55,7 +55,7 @@ def _day_by_day(result: Schedule, myopic: OneDayAtATime) -> str:
     if result.saving is None:
         return "There was no time to compare with planning one day at a time."
     share = result.saving / abs(result.fuel_cost or 1)
-    cost = f"would cost {result.saving:,.0f} more ({share:.2%})" if result.saving >= 0.5 else "would cost no more"
+    cost = f"would cost {result.saving:,.0f} more ({share:.2%})"
     if (lost := (myopic.write_off or 0.0) - result.write_off) >= 0.5:
         cost += f" in coal burnt, and would write off {lost:,.0f} more"
     return f"Planning one day at a time {cost}."

@@ -21,13 +21,14 @@ ALL_A, ALL_B, HALVES = range(3)
 
 def master(columns, stock_of_b=1000, penalty=None, **changes):
     problem = linear_problem([1, 3])
-    variant = Variant(problem, np.arange(2), heating=Ratio.constant(1, 2), cost=problem.cost.ratio)
+    variant = Variant(problem, np.arange(2), heating=Ratio.constant(1, 2), cost=problem.cost.ratio, draw=np.ones(2))
     stocks = [250, stock_of_b]
     horizon = Horizon(
         slots=tuple(Slot(day, 0, variant, heat=100) for day in range(4)),
-        rows=tuple(Row(np.ones(4), np.eye(2)[coal], stocks[coal], STOCKS[coal]) for coal in range(2)),
+        rows=tuple(Row(np.eye(2)[coal], 0, 3, stocks[coal], STOCKS[coal]) for coal in range(2)),
         available=np.tile(stocks, (4, 1)),
         credit=np.zeros(2),
+        planned=4,
         **changes,
     )
     pool = Pool(variant, 2, SolverOptions())
