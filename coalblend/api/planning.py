@@ -170,6 +170,7 @@ def whatif(
     journal = None if out is None else Journal(Path(out))
     with request.solving() as options:
         result = word_cases(run_cases(request.document, case, base, options, scheduler=scheduler, journal=journal))
+    request.sign(result)
     if result.complete and journal:
         request.save("whatif", result, site, more=variations(request.document, case))
         journal.clear()

@@ -5,16 +5,19 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from coalblend.api.request import Coals, Request, ScenarioLike, Settings, saving
-from fuels.errors import Code, InputError, Place
+from fuels.errors import Code, Faults, InputError, Place
 from fuels.files import staged, write_atomically
 from optimizer.options import Method
-from scenarios.files.document import EXAMPLE, SCENARIO_FILE
-from scenarios.files.saving import scenario_text
+from scenarios.files.document import EXAMPLE, SCENARIO_FILE, Document, open_document, read_scenario
+from scenarios.files.editing import ABSENT, Editor, differences, spelled_out
+from scenarios.files.rewriting import rewritten
+from scenarios.files.saving import variations, with_relative_paths
 from scenarios.formulation.setup import plan_setup
 from scenarios.formulation.site import site_of
 from scenarios.runs.comparison import compare_fronts, compare_runs
 from scenarios.runs.store import RESULT, check_unused, load_run
 from scenarios.studies.checkup import check_up
+from scenarios.studies.results.base import Provenance
 from scenarios.studies.results.checkups import Checkup
 from scenarios.studies.results.comparisons import Compared, Comparison
 from scenarios.studies.results.fronts import Front
@@ -78,6 +81,7 @@ def save_scenario(
 ) -> Path:
     """Write the scenario, with its case and overrides applied, as a file that gives the same answers.
 
+    Its comments are kept. Saved over its own file, only the chosen case changes, or else the base.
     The other parameters are those of `plan`.
 
     Args:
@@ -92,8 +96,22 @@ def save_scenario(
         method=method,
     )  # fmt: skip
     plan_setup(site_of(request.input))  # a scenario that cannot be planned is not worth keeping
-    write_atomically(path, scenario_text(request.document, case, path.absolute().parent))
+    write_atomically(path, _scenario_text(request.document, case, path.absolute()))
     return path
+
+
+def _scenario_text(document: Document, case: str | None, path: Path) -> str:
+    own = document.folder / document.name
+    text, written, _ = read_scenario(own, Faults()) if own.is_file() else ("", {}, {})
+    if not written or own.resolve() != path.resolve():
+        return rewritten(text, with_relative_paths(document.layered(case) | variations(document, case), path.parent))
+    case = document.spelling(case) if case else None
+    before, after = (
+        spelled_out(with_relative_paths(one.layered(case), path.parent)) for one in (open_document(own), document)
+    )
+    for key, _, value in differences(before, after):
+        written = Editor(written, path, case).with_value(key, None if value is ABSENT else value)
+    return rewritten(text, written)
 
 
 def compare(*runs: str | Path | Mapping[str, Front], out: str | Path | None = None) -> Comparison:
@@ -109,6 +127,8 @@ def compare(*runs: str | Path | Mapping[str, Front], out: str | Path | None = No
     if fronts and loaded:
         raise InputError(Code.CONFLICT, "Compare either saved runs or fronts in memory, not both.")
     result = compare_fronts(fronts) if fronts else compare_runs(loaded)
+    made = [*(run.provenance for run in loaded), *(front.provenance for run in in_memory for front in run.values())]
+    result.provenance = Provenance(parts={run.name: own for run, own in zip(result.runs, made, strict=True) if own})
     if out is not None:
         from coalblend.render.reports import write_reports
 

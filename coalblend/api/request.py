@@ -1,9 +1,10 @@
 """What the planning functions share: opening the scenario, stopping early, and saving the run."""
 
+import json
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -11,18 +12,18 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from fuels.errors import Code, InputError
 from optimizer.options import Listener, Method, SolverOptions, interruptible
 from optimizer.threads import MAX_THREADS
-from scenarios.files.document import CaseInput, Document, open_document
-from scenarios.files.layers import Layer
+from scenarios.files.document import CaseInput, Document, layer_of, open_document
+from scenarios.files.layers import Layer, leaves
 from scenarios.formulation.site import Site
 from scenarios.runs.store import Inputs, check_unused, save_run
-from scenarios.studies.results.base import Result
+from scenarios.studies.results.base import Provenance, Result, Setting
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 TableLike: TypeAlias = "str | Path | DataFrame | Mapping[str, Any]"
 Coals: TypeAlias = "TableLike | list[TableLike]"
-ScenarioLike: TypeAlias = "str | Path | Mapping[str, Any] | DataFrame | None"
+ScenarioLike: TypeAlias = "str | Path | Mapping[str, Any] | DataFrame | Document | None"
 Settings: TypeAlias = Mapping[str, Any] | None
 
 
@@ -45,6 +46,11 @@ def saving(result: Result) -> Iterator[None]:
         failure = SaveError.of(error.faults)
         failure.result = result
         raise failure from None
+
+
+def _printable(value: Any) -> Any:
+    """A table or a function from Python goes by the name of its type."""
+    return json.loads(json.dumps(value, default=lambda own: type(own).__name__))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,10 +111,27 @@ class Request:
         with interruptible(self.options.cancel):
             yield self.options
 
+    def sign(self, result: Result) -> None:
+        """Note on the result what it was made from. Signed again, it keeps its time."""
+        document = self.document
+        case = document.spelling(self.case) if self.case else None
+        given = {"coals": self.coals, "models": self.models} if self.scenario is not None else {}
+        overrides = {key: own for key, own in given.items() if own is not None} | dict(self.set or {})
+        edits = dict(document.edits) | dict(leaves(layer_of(overrides, Path.cwd(), {})))
+        adjusted = dict(leaves({"adjust": document.layered(case).get("adjust") or {}}))
+        result.provenance = replace(
+            result.provenance or Provenance(),
+            scenario=document.title,
+            case=case,
+            edits=[Setting(key, _printable(value)) for key, value in edits.items()],
+            adjusted=[Setting(key, _printable(value)) for key, value in adjusted.items() if key not in edits],
+        )
+
     def save(
         self, command: str, result: Result, site: Site, folder: Path | None = None, more: Layer | None = None
     ) -> None:
-        """Into `folder`, or else `out` if there is one. `more` holds further keys for the saved scenario."""
+        """Signed, and into `folder`, or else `out` if there is one. `more` holds further keys for its scenario."""
+        self.sign(result)
         if folder is None and self.out is None:
             return
         from coalblend.render.reports import write_reports

@@ -35,7 +35,9 @@ def compare(
 
 @app.command()
 def ui(
-    scenario: Scenario = None,
+    scenario: Annotated[
+        Path | None, Argument(help="A scenario file, a yard or a folder. Default: this folder.")
+    ] = None,
     port: Annotated[int, Option(min=1, max=65535)] = 8765,
     browser: Annotated[bool, Option(help="Open it in the browser.")] = True,
 ) -> None:

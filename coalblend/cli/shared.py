@@ -72,9 +72,9 @@ def _print(result: Any, as_json: bool) -> None:
         complain(*(f"Warning: {warning}" for warning in getattr(result, "warnings", ())), tone="warn")
         complain(*(f"Error: {error}" for error in getattr(result, "errors", ())))
     elif result is not None:
-        from coalblend.views.choose import view_of
+        from coalblend.views.provenance import report_of
 
-        show(view_of(result))
+        show(report_of(result))
 
 
 def run(

@@ -6,7 +6,7 @@ from pathlib import Path
 from coalblend.render.page import SIGNATURE, page_html
 from coalblend.render.workbook import csv_text, workbook_bytes
 from coalblend.views.charts import Palette
-from coalblend.views.choose import view_of
+from coalblend.views.provenance import report_of
 from fuels.errors import Code, InputError, Place
 from fuels.files import read_bytes, write_atomically
 
@@ -14,7 +14,7 @@ PAGE, WORKBOOK, TABLE = "report.html", "report.xlsx", "result.csv"
 
 
 def write_reports(folder: Path, result: object, coals: Sequence[str]) -> None:
-    view = view_of(result)
+    view = report_of(result)
     (folder / PAGE).write_text(page_html(view, Palette(coals)), encoding="utf-8")
     (folder / WORKBOOK).write_bytes(workbook_bytes(view))
     (folder / TABLE).write_text(csv_text(view), encoding="utf-8-sig", newline="")  # Excel needs the mark to see UTF-8
@@ -22,7 +22,7 @@ def write_reports(folder: Path, result: object, coals: Sequence[str]) -> None:
 
 def write_page(path: Path, result: object) -> None:
     """Only an earlier page of the same title may be replaced."""
-    view = view_of(result)
+    view = report_of(result)
     marks = (SIGNATURE, f"<title>{view.title}<")
     if path.exists() and not all(mark.encode() in read_bytes(path, 100)[:1000] for mark in marks):
         cause = "already exists, and is not an earlier page of this kind."

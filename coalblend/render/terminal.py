@@ -63,6 +63,8 @@ def show(view: "View") -> None:
                 console.print()
             console.print(plain(block.text, block.tone), soft_wrap=soft_wrap)
             after_table = False
+    if view.heading and not view.heading.is_plain:
+        console.print(plain(view.heading.text, "warn"), soft_wrap=soft_wrap)
 
 
 def complain(*lines: str, tone: str = "bad") -> None:

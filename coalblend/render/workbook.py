@@ -10,9 +10,10 @@ from typing import Any
 
 import xlsxwriter
 
-from coalblend.views.blocks import Column, Table, Text, View, decimals, is_number
+from coalblend.views.blocks import Column, Heading, Table, Text, View, decimals, is_number
 
 EXCEL_ROWS = 1_048_575
+FOOTER_CHARACTERS = 200  # Excel allows 255, with its codes
 _FILLS = {"warn": "#FFF6E0", "bad": "#FDE9E4", "good": "#E5F3F0"}
 
 
@@ -26,8 +27,9 @@ def _sheet_name(title: str, taken: set[str]) -> str:
 class _Writer:
     """Writes tables into a workbook, making each cell format once."""
 
-    def __init__(self, book: Any) -> None:
+    def __init__(self, book: Any, heading: Heading | None) -> None:
         self.book = book
+        self.heading = heading
         self.formats: dict[tuple[str, str], Any] = {}
         self.header = book.add_format(
             {"bold": True, "text_wrap": True, "valign": "top", "bottom": 1, "bg_color": "#E6E9ED"}
@@ -41,8 +43,18 @@ class _Writer:
             )
         return self.formats[number_format, tone]
 
+    def _sign(self, sheet: Any, heading: Heading, rows: int) -> None:
+        """In the footer and in a box below the table, which leaves the cells to the figures."""
+        footer = heading.within(FOOTER_CHARACTERS).replace("&", "+")
+        sheet.set_footer(f"&L&8 {footer}")
+        look = {"fill": {"color": _FILLS["warn"]}} if heading.is_what_if else {}
+        size = {"width": 520, "height": 30 + 17 * (len(heading.text) // 70 + 1)}
+        sheet.insert_textbox(min(rows + 2, EXCEL_ROWS), 0, heading.text, {"font": {"size": 10}, **size, **look})
+
     def table(self, name: str, table: Table) -> None:
         sheet = self.book.add_worksheet(name)
+        if self.heading:
+            self._sign(sheet, self.heading, len(table.rows))
         sheet.freeze_panes(1, 1)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
@@ -66,17 +78,18 @@ def workbook_bytes(view: View) -> bytes:
     """Text is always written as text, so a coal named =1+1 is no formula."""
     buffer, taken = io.BytesIO(), {"notes"}
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
-        writer, tables = _Writer(book), view.tables("workbook")
+        writer, tables = _Writer(book, view.heading), view.tables("workbook")
         for table in tables:
             writer.table(_sheet_name(table.title, taken), table)
-        notes = [block.text for block in view.blocks if isinstance(block, Text) and "workbook" in block.places]
+        notes = [view.heading.text] if view.heading else []
+        notes += [block.text for block in view.blocks if isinstance(block, Text) and "workbook" in block.places]
         notes += [f"{table.title}: {table.note}" for table in tables if table.note]
         writer.table("Notes", Table("", [Column(view.title)], [[note] for note in notes or [""]]))
     return buffer.getvalue()
 
 
 def csv_text(view: View) -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe. The last column is the provenance."""
 
     def inert(value: Any) -> Any:
         return f"'{value}" if isinstance(value, str) and value.lstrip()[:1] in ("=", "+", "-", "@") else value
@@ -84,5 +97,8 @@ def csv_text(view: View) -> str:
     text = io.StringIO()
     for table in [table for table in view.tables("workbook") if table.key][:1]:
         rows = (row for number, row in enumerate(table.rows) if table.tone(number) != "total")
-        csv.writer(text).writerows(map(inert, row) for row in ([column.header for column in table.columns], *rows))
+        header = [column.header for column in table.columns]
+        if view.heading:
+            header, rows = [*header, "Made from"], ([*row, view.heading.text] for row in rows)
+        csv.writer(text).writerows(map(inert, row) for row in (header, *rows))
     return text.getvalue()

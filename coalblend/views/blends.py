@@ -1,5 +1,6 @@
 """The tables and charts of one blend, and the view of an evaluation."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +17,9 @@ from coalblend.views.blocks import (
     View,
     formatted,
     label,
+    measured,
+    rate,
+    rate_digits,
     titled,
     warnings_of,
 )
@@ -37,6 +41,15 @@ def money(currency: str, per: str = "") -> str:
     return f"{currency}/{per}" if per else currency
 
 
+def daily_change(blend: Blend, base: Blend) -> float | None:
+    """Only between days of equal output, where it is a gain or a loss."""
+    if blend.total_cost is None or base.total_cost is None:
+        return None
+    outputs = ((blend.heat, base.heat), (blend.mwh, base.mwh))
+    is_equal = any(own and other and math.isclose(own, other) for own, other in outputs)
+    return blend.total_cost - base.total_cost if is_equal else None
+
+
 def _total_last(rows: int) -> list[Tone]:
     return ["total" if row == rows else "" for row in range(rows + 1)]
 
@@ -49,7 +62,7 @@ def order_table(blend: Blend) -> Table:
             columns.append(Column(header, 0))
             for row, amount in zip(rows, [*map(amounts.get, blend.shares), sum(amounts.values())], strict=True):
                 row.append(amount)
-    return Table("Order", columns, rows, tones=_total_last(len(blend.shares)), key=True, coal_rows=True)
+    return Table("Order", columns, rows, tones=_total_last(len(blend.shares)), key=True, coal_rows=True, order=True)
 
 
 def bunker_table(blend: Blend) -> Table:
@@ -57,17 +70,21 @@ def bunker_table(blend: Blend) -> Table:
     each = blend.total_tonnes / len(coals) if blend.total_tonnes and coals else None
     rows = [[coal, number, each] for number, coal in enumerate(coals, 1)] if len(coals) <= LISTED_BUNKERS else []
     columns = [Column("Coal"), Column("Bunker"), Column("Tonnes (t)", 0)]
-    return Table("Bunkers", columns, rows, places=FILES, coal_rows=True)
+    return Table("Bunkers", columns, rows, places=FILES, coal_rows=True, order=True)
+
+
+def _rate(cost: float) -> str:
+    return formatted(rate(cost))
 
 
 def cost_line(blend: Blend) -> list[Block]:
     """In the terms that plants quote, which go with the currency."""
     currency, parts = blend.currency, []
     if blend.cost_per_mwh is not None:
-        per_kwh = f" ({blend.cost_per_mwh / 1000:,.4f} per kWh)" if currency in QUOTED_BY_KWH else ""
-        parts.append(f"{blend.cost_per_mwh:,.3f} {currency} per MWh{per_kwh}")
+        per_kwh = f" ({_rate(blend.cost_per_mwh / 1000)} per kWh)" if currency in QUOTED_BY_KWH else ""
+        parts.append(f"{_rate(blend.cost_per_mwh)} {currency} per MWh{per_kwh}")
     if blend.cost_per_gj is not None:
-        parts.append(f"{blend.cost_per_gj:,.4f} {currency} per {'net GJ' if blend.heat_basis == 'net' else 'GJ'}")
+        parts.append(f"{_rate(blend.cost_per_gj)} {currency} per {'net GJ' if blend.heat_basis == 'net' else 'GJ'}")
     if blend.cost_per_t is not None:
         parts.append(f"{formatted(blend.cost_per_t)} {currency} per tonne")
     if blend.cost_per_tce is not None and (currency == "CNY" or blend.heat_basis == "net"):
@@ -89,12 +106,15 @@ def _class_of(name: str, value: float, ash_type: str | None) -> str:
 
 def property_table(blend: Blend) -> Table:
     rows: list[list[Any]] = [
-        [label(name), own.value, shown(own.unit), "predicted"] for name, own in blend.predictions.items()
+        [label(name), measured(own.value, own.unit), shown(own.unit), "predicted"]
+        for name, own in blend.predictions.items()
     ]
     for name, value in blend.properties.items():
         if name != "price":
             unit = "% of ash" if name in OXIDES else shown(blend.units.get(name, ""))
-            rows.append([label(name), value, unit, _class_of(name, value, blend.ash_type)])
+            rows.append(
+                [label(name), measured(value, blend.units.get(name, "")), unit, _class_of(name, value, blend.ash_type)]
+            )
     columns = [Column("Property"), Column("Value"), Column("Unit"), Column("Note")]
     return Table("The blend as received", columns, rows, places=FILES)
 
@@ -105,7 +125,7 @@ def property_line(blend: Blend) -> Text:
     for name in ("gcv", "moisture", "ash", "sulfur", *blend.predictions, "days_of_cover"):
         if name not in limited and (value := blend.figure(name)) is not None:
             unit = "" if name == "days_of_cover" else shown(blend.units[name])
-            parts.append(f"{label(name)} {formatted(value)} {unit}".strip())
+            parts.append(f"{label(name)} {formatted(measured(value, blend.units.get(name, '')))} {unit}".strip())
     return Text(", ".join(parts), "note", SCREEN)
 
 
@@ -117,8 +137,8 @@ def cost_table(blend: Blend) -> Table:
     columns, totals = [Column("Part")], []
     for per, digits, total in (
         ("t", 2, blend.cost_per_t),
-        ("GJ", 4, blend.cost_per_gj),
-        ("MWh", 3, blend.cost_per_mwh),
+        ("GJ", rate_digits(blend.cost_per_gj), blend.cost_per_gj),
+        ("MWh", rate_digits(blend.cost_per_mwh), blend.cost_per_mwh),
         ("kWh", 6, blend.cost_per_mwh and blend.cost_per_mwh / 1000),
         ("tce", 2, blend.cost_per_tce),
         ("", 0, blend.total_cost),
@@ -132,7 +152,7 @@ def cost_table(blend: Blend) -> Table:
 
 def outside_lines(blend: Blend) -> list[Block]:
     remark = "The prediction and its margin may not hold there."
-    return [Text(f"Outside {extent}. {remark}", "warn") for extent in blend.outside_region]
+    return [Text(f"Outside {extent}. {remark}", "warn", order=True) for extent in blend.outside_region]
 
 
 def blend_blocks(blend: Blend, remarks: Sequence[Block] = ()) -> list[Block]:

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
-from fuels.properties import COLUMNS
-from fuels.units import shown
+from coalblend.wording.names import label as label
+from coalblend.wording.names import titled as titled
 
 Tone = Literal["", "good", "warn", "bad", "note", "total"]
 Place = Literal["screen", "page", "workbook"]
@@ -14,41 +14,38 @@ EVERYWHERE: tuple[Place, ...] = ("screen", "page", "workbook")
 SCREEN: tuple[Place, ...] = ("screen",)
 READ: tuple[Place, ...] = ("screen", "page")  # where people read, and do not calculate
 FILES: tuple[Place, ...] = ("page", "workbook")
-_LABELS = {
-    "cost_per_gj": "Cost",
-    "cost_per_mwh": "Cost",
-    "cost_per_tce": "Cost",
-    "ash_per_gj": "Ash per GJ",
-    "sox_before_scrubber": "SOx before the scrubber",
-    "cost_per_t": "Cost",
-    "gcv": "GCV",
-    "ncv": "NCV",
-    "co2": "CO2",
-    "base_acid": "Base/acid ratio",
-}
+_WHOLE_UNITS = ("degC", "degF", "K")
 
 
 @dataclass
 class Text:
-    """A sentence or a short paragraph."""
+    """A sentence or a short paragraph. With `order`, it is printed with the operator's order."""
 
     text: str
     tone: Tone = ""
     places: tuple[Place, ...] = EVERYWHERE
+    order: bool = False
 
 
 @dataclass
 class Column:
-    """`digits` is the number of decimals; None suits them to each value's size."""
+    """`digits` is the number of decimals; None suits them to each value's size.
+
+    A column that is not for reading goes into the workbook only.
+    """
 
     header: str
     digits: int | None = None
     signed: bool = False
+    for_reading: bool = True
 
 
 @dataclass
 class Table:
-    """`key` marks the table that becomes the CSV. With `coal_rows`, each row starts with a coal's name."""
+    """`key` marks the table that becomes the CSV. With `coal_rows`, each row starts with a coal's name.
+
+    The tables marked `order` are the operator's, and print on a page of their own.
+    """
 
     title: str
     columns: list[Column]
@@ -59,6 +56,12 @@ class Table:
     places: tuple[Place, ...] = EVERYWHERE
     key: bool = False
     coal_rows: bool = False
+    order: bool = False
+
+    @property
+    def is_large(self) -> bool:
+        """A narrow order is read from across a control room."""
+        return self.order and len(self.filled_columns()) <= 4
 
     def tone(self, row: int) -> Tone:
         return self.tones[row] if row < len(self.tones) else ""
@@ -66,7 +69,11 @@ class Table:
     def filled_columns(self) -> list[tuple[int, bool]]:
         """The place of each column that holds anything, and whether it holds numbers."""
         columns = [[row[at] for row in self.rows if row[at] not in (None, "")] for at in range(len(self.columns))]
-        return [(at, any(map(is_number, cells))) for at, cells in enumerate(columns) if cells]
+        return [
+            (at, any(map(is_number, cells)))
+            for at, cells in enumerate(columns)
+            if cells and self.columns[at].for_reading
+        ]
 
     def cell(self, row: int, column: int) -> str:
         return formatted(self.rows[row][column], self.columns[column].digits, self.columns[column].signed)
@@ -80,10 +87,35 @@ class Chart:
     draw: Callable[[Any], dict[str, Any]]
     note: str = ""
     half: bool = False
-    picks: Callable[[], list[list[dict[str, Any]]]] | None = None  # by trace and point, to compare two
+    picks: Callable[[], list[list[dict[str, Any]]]] | None = None  # the blend of each point, by trace
+    live_note: str = ""  # in place of the note, where a click takes a blend up
 
 
 Block = Text | Table | Chart
+
+
+@dataclass
+class Heading:
+    """What a result was made from, as names and their values. It `is_plain` for the saved base on its sheet."""
+
+    WHAT_IF: ClassVar[str] = "WHAT-IF, not the saved base."
+    facts: list[tuple[str, str]]
+    is_what_if: bool = False
+    is_plain: bool = True
+
+    @property
+    def text(self) -> str:
+        return self.within(None)
+
+    def within(self, characters: int | None) -> str:
+        """For a page's margin. Long values are cut short, so that every name is still there."""
+        for most in (None, 160, 80, 40, 20):
+            cut = ((name, own if most is None or len(own) <= most else f"{own[:most]}…") for name, own in self.facts)
+            sentences = [f"{name}: {own}." for name, own in cut]
+            text = " ".join([self.WHAT_IF, *sentences] if self.is_what_if else sentences)
+            if characters is None or len(text) <= characters:
+                break
+        return text[:characters]
 
 
 @dataclass
@@ -92,9 +124,71 @@ class View:
 
     title: str
     blocks: list[Block]
+    heading: Heading | None = None
+
+    @property
+    def order(self) -> list[Block]:
+        """What the operator is handed: the order's tables, the texts above them, and those that belong with them."""
+        tables = [table for table in self.tables("page") if table.order]
+        if not tables:
+            return []
+        start = next(at for at, block in enumerate(self.blocks) if block is tables[0])
+        return [
+            block
+            for at, block in enumerate(self.blocks)
+            if any(block is table for table in tables) or (isinstance(block, Text) and (block.order or at < start))
+        ]
 
     def tables(self, place: Place) -> list[Table]:
         return [block for block in self.blocks if isinstance(block, Table) and place in block.places and block.rows]
+
+
+class Rounded(float):
+    """A figure that is shown to `digits` decimals. A workbook or a CSV still holds all of it."""
+
+    digits = 0
+
+
+def _with_digits(value: float, digits: int) -> Rounded:
+    own = Rounded(value)
+    own.digits = digits
+    return own
+
+
+def measured(value: float | None, unit: str, like: float | None = None) -> float | None:
+    """To the digits that a laboratory or a stack monitor gives. A margin takes those of the figure that it is `like`.
+
+    A shortfall never shows as zero.
+    """
+    if value is None or not math.isfinite(value):
+        return None
+    size = abs(like or value)
+    if unit in _WHOLE_UNITS or not size:
+        digits = 0
+    elif unit == "%" and size >= 0.1:
+        digits = 1 if size >= 3 else 2
+    else:
+        figures = 4 if unit.endswith(("/kg", "/t", "/GJ", "/MWh")) else 3
+        digits = max(figures - 1 - math.floor(math.log10(size)), 0)
+    if -1 < value < -1e-9:
+        digits = max(digits, -math.floor(math.log10(-value)))
+    return _with_digits(value, min(digits, 6))
+
+
+def as_typed(value: float | None) -> float | None:
+    """A level or a share, with no zeros added."""
+    if value is None:
+        return None
+    return _with_digits(value, next((digits for digits in range(6) if abs(round(value, digits) - value) < 1e-9), 6))
+
+
+def rate_digits(rate: float | None) -> int:
+    """The decimals of a cost for each GJ or MWh: five figures, whatever the currency."""
+    return min(max(4 - math.floor(math.log10(abs(rate))), 0), 6) if rate else 4
+
+
+def rate(cost: float | None) -> float | None:
+    return None if cost is None else _with_digits(cost, rate_digits(cost))
 
 
 def is_number(cell: Any) -> bool:
@@ -103,6 +197,8 @@ def is_number(cell: Any) -> bool:
 
 def decimals(value: float, digits: int | None) -> int:
     """`digits` if given, none for a whole number, and otherwise enough for four figures."""
+    if isinstance(value, Rounded):
+        return value.digits
     if digits is not None or float(value).is_integer():
         return digits or 0
     return min(max(3 - math.floor(math.log10(abs(value))), 0), 6) if abs(value) > 1e-9 else 0
@@ -118,19 +214,6 @@ def formatted(value: Any, digits: int | None = None, signed: bool = False) -> st
     places = decimals(value, digits)
     rounded = round(value, places)
     return f"{rounded:+,.{places}f}" if signed and rounded else f"{rounded:z,.{places}f}"
-
-
-def label(name: str) -> str:
-    if name in ("idt", "st", "ht", "ft", "hgi"):
-        return name.upper()
-    spaced = name.replace("_", " ")
-    return _LABELS.get(name) or (COLUMNS[name].label if name in COLUMNS else spaced[:1].upper() + spaced[1:])
-
-
-def titled(name: str, unit: str) -> str:
-    """A header or an axis title."""
-    unit = shown(unit)
-    return f"{label(name)} ({'per ' + unit[1:] if unit.startswith('/') else unit})" if unit else label(name)
 
 
 def warnings_of(warnings: Sequence[str]) -> list[Block]:

@@ -2,24 +2,25 @@
 
 import html
 from collections.abc import Callable, Sequence
+from itertools import chain, count
 from typing import Any
 
 Figure = dict[str, Any]
 
-# Paul Tol's muted and light schemes, which stay distinct under the common kinds of colour blindness.
+# One colour of each name, so that any two can be told apart in words too. The first three are Okabe and Ito's.
 _COALS = [
-    "#332288",
-    "#88CCEE",
-    "#44AA99",
-    "#117733",
-    "#999933",
-    "#DDCC77",
-    "#CC6677",
-    "#882255",
-    "#AA4499",
-    "#EE8866",
-    "#777777",
-    "#FFAABB",
+    "#0072B2",  # blue
+    "#E69F00",  # orange
+    "#009E73",  # green
+    "#C1121F",  # red
+    "#7FD4F5",  # sky
+    "#7B2CBF",  # purple
+    "#F0E442",  # yellow
+    "#7F4F24",  # brown
+    "#F781BF",  # pink
+    "#1B1B1B",  # black
+    "#A6E39A",  # mint
+    "#707070",  # grey
 ]
 _HATCHES = ["", "/", ".", "x", "\\", "-", "|", "+"]
 # Okabe and Ito's scheme, with a symbol each, for what is not a coal.
@@ -35,19 +36,30 @@ BLUE, ORANGE, GREY = SERIES[0][0], SERIES[1][0], "#8a94a0"
 
 
 class Palette:
-    """A coal's colour follows its place in the yard. Past twelve coals, colours return with a hatch."""
+    """The colours of one report. A coal's colour follows its place in the yard, unless another in the report has it.
+
+    Past twelve coals in a report, colours return with a hatch.
+    """
 
     def __init__(self, coals: Sequence[str]) -> None:
         self._places = {coal: place for place, coal in enumerate(dict.fromkeys(coals))}
+        self._looks: dict[str, int] = {}
 
     def place(self, coal: str) -> int:
         return self._places.setdefault(coal, len(self._places))
 
+    def _look(self, coal: str) -> int:
+        if coal not in self._looks:
+            taken = set(self._looks.values())
+            choices = chain([self.place(coal) % len(_COALS)], count())
+            self._looks[coal] = next(look for look in choices if look not in taken)
+        return self._looks[coal]
+
     def colour(self, coal: str) -> str:
-        return _COALS[self.place(coal) % len(_COALS)]
+        return _COALS[self._look(coal) % len(_COALS)]
 
     def hatch(self, coal: str) -> dict[str, Any]:
-        return {"shape": _HATCHES[self.place(coal) // len(_COALS) % len(_HATCHES)], "fillmode": "overlay"}
+        return {"shape": _HATCHES[self._look(coal) // len(_COALS) % len(_HATCHES)], "fillmode": "overlay"}
 
 
 def colourless(draw: Callable[..., Figure], *arguments: Any) -> Callable[[Palette], Figure]:
@@ -83,7 +95,7 @@ def figure(traces: list[dict[str, Any]], x: str, y: str, height: int = 380, **la
             "yaxis": axis(y, layout.pop("yaxis", {})),
             **layout,
         },
-        "config": {"displaylogo": False, "responsive": True, "modeBarButtons": [["zoom2d", "resetScale2d", "toImage"]]},
+        "config": {"displaylogo": False, "modeBarButtons": [["zoom2d", "resetScale2d", "toImage"]]},
     }
 
 

@@ -5,9 +5,9 @@ from itertools import chain
 from typing import Any
 
 from coalblend.views.blends import money
-from coalblend.views.blocks import READ, Block, Chart, Column, Table, Text, View, formatted, titled
+from coalblend.views.blocks import READ, Block, Chart, Column, Table, Text, View, titled
 from coalblend.views.charts import share_bars
-from coalblend.views.fronts import front_chart, parallel_chart
+from coalblend.views.front_comparisons import compared_fronts
 from coalblend.views.notes import model_notes, source_lines
 from fuels.errors import listing
 from scenarios.studies.results.blends import Blend
@@ -17,7 +17,6 @@ from scenarios.studies.results.fronts import Front
 from scenarios.studies.results.schedules import Schedule
 
 SHOWN_CHANGES = 40
-SHOWN_STRETCHES = 5
 
 
 def change_tables(title: str, changes: Sequence[Change]) -> list[Block]:
@@ -74,29 +73,6 @@ def _schedule_blocks(result: Comparison, schedules: Sequence[Schedule]) -> list[
     return blocks
 
 
-def _front_blocks(result: Comparison, fronts: dict[str, Front]) -> list[Block]:
-    first = next(iter(fronts.values())).objectives[0]
-    reference = ", ".join(f"{name} {formatted(value)}" for name, value in (result.reference_point or {}).items())
-    sizes = Table(
-        "Fronts",
-        [Column("Run"), Column("Points"), Column("Complete"), Column("Hypervolume")],
-        [[run.name, len(run.front.points), run.front.complete, run.hypervolume] for run in result.runs if run.front],
-        note=f"Larger is better. Reference point: {reference}.",
-        key=True,
-    )
-    columns = [
-        Column("Front"),
-        Column("Beats"),
-        Column("At points (%)", 1),
-        Column(f"Where {titled(first.name, first.unit)} is"),
-    ]
-    wins = []
-    for own in result.dominance:
-        stretches = (f"{formatted(start)} to {formatted(stop)}" for start, stop in own.where)
-        wins.append([own.winner, own.loser, 100 * own.fraction, listing(stretches, SHOWN_STRETCHES)])
-    return [sizes, Table("Which front dominates where", columns, wins), front_chart(fronts), *parallel_chart(fronts)]
-
-
 def comparison_view(result: Comparison) -> View:
     first, *others = result.runs
     fronts = {run.name: run.front for run in result.runs if run.front}
@@ -105,7 +81,7 @@ def comparison_view(result: Comparison) -> View:
     if schedules:
         blocks = _schedule_blocks(result, schedules)
     else:
-        blocks = _front_blocks(result, fronts) if fronts else _plan_blocks(result, plans)
+        blocks = compared_fronts(result, fronts) if fronts else _plan_blocks(result, plans)
     for run in others:
         if run.inputs:
             blocks += change_tables(f"Inputs: {run.name} against {first.name}", run.inputs)

@@ -4,10 +4,24 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-from coalblend.views.blocks import READ, Block, Chart, Column, Table, Text, View, formatted, titled, warnings_of
+from coalblend.views.blocks import (
+    READ,
+    Block,
+    Chart,
+    Column,
+    Table,
+    Text,
+    View,
+    formatted,
+    measured,
+    rate,
+    titled,
+    warnings_of,
+)
 from coalblend.views.charts import SERIES, Figure, Palette, coal_traces, figure, line, safe
 from coalblend.views.exports import export_table
 from coalblend.views.notes import model_notes, source_lines
+from fuels.properties import COSTS
 from fuels.units import shown
 from scenarios.studies.results.fronts import Front
 from scenarios.studies.results.plans import Plan
@@ -60,16 +74,34 @@ def front_figure(fronts: Mapping[str, Front]) -> Figure:
     return figure(traces, across_title, up_title, 460, showlegend=True)
 
 
-def front_chart(fronts: Mapping[str, Front]) -> Chart:
-    def picked(name: str, plan: Plan) -> dict[str, Any]:
-        figures = {title: plan.figure(own) for own, title in _axes(fronts[name])}
-        return {"front": name, "shares": plan.shares, "figures": figures}
+def figure_of(plan: Plan, name: str, unit: str) -> float | None:
+    """An objective's value, to the digits that it deserves."""
+    value = plan.figure(name)
+    return rate(value) if name in COSTS else measured(value, unit)
 
+
+def _picks(fronts: Mapping[str, Front]) -> list[list[dict[str, Any]]]:
+    objectives = next(iter(fronts.values())).objectives
+
+    def picked(name: str, plan: Plan) -> dict[str, Any]:
+        return {
+            "front": name,
+            "shares": plan.shares,
+            "recipe": plan.recipe,
+            "figures": {titled(own.name, own.unit): plan.figure(own.name) for own in objectives},
+            "texts": [formatted(figure_of(plan, own.name, own.unit)) for own in objectives],
+        }
+
+    return [[picked(name, plan) for plan in _plans(front)] for name, front in fronts.items()]
+
+
+def front_chart(fronts: Mapping[str, Front]) -> Chart:
     return Chart(
         "Front" if len(fronts) == 1 else "Fronts",
         lambda _: front_figure(fronts),
         "Hover for the blend. Click two points to compare them.",
-        picks=lambda: [[picked(name, plan) for plan in _plans(front)] for name, front in fronts.items()],
+        picks=lambda: _picks(fronts),
+        live_note="Hover for the blend. Click a point to try it.",
     )
 
 
@@ -93,7 +125,9 @@ def parallel_chart(fronts: Mapping[str, Front]) -> list[Block]:
             margin={"l": 90, "r": 90, "t": 60, "b": 30},
         )
 
-    chart = Chart("Three objectives side by side", draw, "Drag along an axis to keep only some blends.")
+    note = "Drag along an axis to keep only some blends in the table."
+    live_note = f"{note} Click a row to try its blend."
+    chart = Chart("Three objectives side by side", draw, note, picks=lambda: _picks(fronts), live_note=live_note)
     return [chart] if len(axes) == 3 else []
 
 
@@ -123,8 +157,11 @@ def shares_figure(palette: Palette, front: Front) -> Figure:
 
 def _points_table(front: Front) -> Table:
     axes, values = _axes(front), front.values[front.readable].tolist()
-    columns = [Column("Point"), *(Column(title, 4 if name == "cost_per_gj" else None) for name, title in axes)]
-    rows: list[list[Any]] = [[at + 1, *own] for at, own in zip(front.readable, values, strict=True)]
+    columns = [Column("Point"), *(Column(title) for _, title in axes)]
+    rows: list[list[Any]] = [
+        [at + 1, *(figure_of(front.points[at].plan, own.name, own.unit) for own in front.objectives)]
+        for at in front.readable
+    ]
     if len(axes) == 2:
         up, across = (shown(objective.unit) for objective in front.objectives)
         columns.append(Column(f"Step ({up or 'units'} per {across or 'unit'})"))

@@ -1,6 +1,6 @@
 """How a blend does against its limits."""
 
-from coalblend.views.blocks import Block, Chart, Column, Table, Tone, formatted, label, titled
+from coalblend.views.blocks import Block, Chart, Column, Table, Tone, as_typed, formatted, label, measured, titled
 from coalblend.views.charts import BLUE, ORANGE, bars
 from fuels.errors import listing
 from fuels.units import shown
@@ -11,6 +11,10 @@ from scenarios.studies.results.blends import Blend, LimitCheck
 def unit_of(check: LimitCheck) -> str:
     """As the limit was written, with its basis."""
     return f"{shown(check.as_written.unit)} {check.basis or ''}".strip()
+
+
+def _figure(check: LimitCheck, value: float | None) -> float | None:
+    return measured(value, check.as_written.unit, check.as_written.level)
 
 
 def _state(check: LimitCheck) -> tuple[str, Tone]:
@@ -38,14 +42,14 @@ def limit_table(blend: Blend) -> Table:
     for check in blend.limits:
         own = check.as_written
         bare = None if own.value is None else own.value + (own.margin if check.side == "min" else -own.margin)
-        figures = [own.level, bare, own.margin or None, own.slack]
+        figures = [as_typed(own.level), *(_figure(check, value) for value in (bare, own.margin or None, own.slack))]
         chances = [None if chance is None else 100 * chance for chance in (check.confidence, check.chance)]
         state, tone = _state(check)
         rows.append([titled(check.name, unit_of(check)), check.side, *figures, *chances, state])
         tones.append(tone)
     notes = _chance_notes(blend)
     if any(check.fragile for check in blend.limits):
-        notes.append("* A feeder that slips by one point would break it; `blend.feeder_proof` rules that out.")
+        notes.append("* A feeder that slips by one point would break it.")
     columns = [Column(header) for header in ("Limit", "Side", "Level", "Blend", "Margin", "Headroom")]
     columns += [Column("Confidence (%)"), Column("Risk (%)", 1), Column("State")]
     return Table("Limits", columns, rows, tones=tones, note=" ".join(notes))
@@ -56,13 +60,15 @@ def headroom_chart(blend: Blend) -> list[Block]:
     for check in blend.limits:
         if check.slack is not None and check.level:
             state = " (broken)" if not check.met else " (binds)" if check.binding else ""
-            names.append(f"{label(check.name)} {check.side} {formatted(check.as_written.level)} {unit_of(check)}")
+            names.append(
+                f"{label(check.name)} {check.side} {formatted(as_typed(check.as_written.level))} {unit_of(check)}"
+            )
             room.append(100 * check.slack / abs(check.level))
-            texts.append(f"{formatted(check.as_written.slack)} {unit_of(check)}{state}")
+            texts.append(f"{formatted(_figure(check, check.as_written.slack))} {unit_of(check)}{state}")
             colours.append(ORANGE if state else BLUE)
     axis = "Headroom after the margin (% of the limit)"
     return [Chart("Headroom", lambda _: bars(names, room, axis, texts, colours))] if names else []
 
 
 def headroom_text(check: LimitCheck) -> str:
-    return f"{label(check.name)} {formatted(check.as_written.slack)} {unit_of(check)}".strip()
+    return f"{label(check.name)} {formatted(_figure(check, check.as_written.slack))} {unit_of(check)}".strip()

@@ -7,12 +7,13 @@ from scenarios.studies.results.blends import ModelNote
 
 
 def source_lines(sources: Sequence[str] | None) -> list[Block]:
-    return [Text(f"Read from {', '.join(sources)}.", "note")] if sources else []
+    return [Text(f"Read from {', '.join(sources)}.", "note", order=True)] if sources else []
 
 
 def simulated_lines(models: dict[str, ModelNote]) -> list[Block]:
     names = [label(name) for name, note in models.items() if note.simulated]
-    return [Text(f"The predictions of {' and '.join(names)} come from simulated data.", "warn")] if names else []
+    warning = Text(f"The predictions of {' and '.join(names)} come from simulated data.", "warn", order=True)
+    return [warning] if names else []
 
 
 def model_notes(models: dict[str, ModelNote]) -> list[Block]:

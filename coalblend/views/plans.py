@@ -3,20 +3,30 @@
 from typing import Any
 
 from coalblend.views.blends import blend_blocks, money, property_table
-from coalblend.views.blocks import Block, Chart, Column, Table, Text, Tone, View, formatted, label, titled, warnings_of
+from coalblend.views.blocks import (
+    Block,
+    Chart,
+    Column,
+    Table,
+    Text,
+    Tone,
+    View,
+    formatted,
+    measured,
+    rate_digits,
+    titled,
+    warnings_of,
+)
 from coalblend.views.charts import share_bars
 from coalblend.views.notes import model_lines, source_lines
 from coalblend.views.plant import capacity_line
+from coalblend.wording.names import spoken, with_limits_labelled
 from coalblend.wording.plans import UNFINISHED
+from coalblend.wording.settings import in_plain_words
+from fuels.properties import COSTS
 from scenarios.studies.results.blends import recipe_text
 from scenarios.studies.results.plans import Plan, Why
 
-_COST_UNITS = {
-    "cost_per_gj": "GJ",
-    "cost_per_t": "tonne",
-    "cost_per_mwh": "MWh",
-    "cost_per_tce": "tonne of standard coal",
-}
 STATUS_TONES: dict[str, Tone] = {
     "optimal": "good",
     "feasible": "warn",
@@ -24,10 +34,6 @@ STATUS_TONES: dict[str, Tone] = {
     "unknown": "bad",
     "error": "bad",
 }
-
-
-def spoken(name: str) -> str:
-    return f"cost per {_COST_UNITS[name]}" if name in _COST_UNITS else label(name)
 
 
 def verdict(plan: Plan) -> Text:
@@ -42,16 +48,43 @@ def verdict(plan: Plan) -> Text:
     return Text(text, STATUS_TONES[plan.status])
 
 
-def _limit_prices(plan: Plan, why: Why) -> Table:
-    unit = plan.units.get(plan.objective, "")
-    gains = [Column(titled(name, unit), 4) for name in ("gain", "gain if removed")]
-    rows = [
-        [own.limit, own.eased_to_as_written or own.eased_to, own.saving, own.saving_if_removed or None, own.proven]
-        for own in why.limits
+def _by_day(plan: Plan, gain: float | None) -> float | None:
+    """A gain in a cost, as money for the day's heat. None if the objective is no cost, or there is no heat."""
+    if gain is None or plan.objective not in COSTS or not plan.total_cost or not plan.value:
+        return None
+    return gain * plan.total_cost / plan.value
+
+
+def _gain_text(plan: Plan, gain: float) -> str:
+    if (daily := _by_day(plan, gain)) is not None:
+        return " ".join(filter(None, [f"{daily:,.0f}", plan.currency, "a day"]))
+    return f"{formatted(gain)} in {spoken(plan.objective)}"
+
+
+def _gain_columns(plan: Plan, name: str, signed: bool = False) -> list[Column]:
+    """In the objective's unit, and in money for the day. People read the second, where there is one."""
+    header, is_money = titled(name, plan.units.get(plan.objective, "")), _by_day(plan, 1.0) is not None
+    return [
+        Column(header, rate_digits(plan.value), signed, for_reading=not is_money),
+        Column(titled(name, money(plan.currency, "day")), 0, signed),
     ]
-    return Table(
-        "Why this blend: what each limit costs", [Column("Limit"), Column("Eased to"), *gains, Column("Proven")], rows
-    )
+
+
+def _limit_prices(plan: Plan, why: Why) -> Table:
+    columns = [
+        Column("Limit"),
+        Column("Eased to"),
+        *_gain_columns(plan, "gain"),
+        *_gain_columns(plan, "gain if removed"),
+    ]
+    rows = []
+    for own in why.limits:
+        gains = [
+            figure for gain in (own.saving, own.saving_if_removed or None) for figure in (gain, _by_day(plan, gain))
+        ]
+        eased = measured(own.eased_to_as_written or own.eased_to, "")
+        rows.append([with_limits_labelled(own.limit), eased, *gains, own.proven])
+    return Table("Why this blend: what each limit costs", [*columns, Column("Proven")], rows)
 
 
 def _break_even_prices(plan: Plan, why: Why) -> Table:
@@ -71,11 +104,14 @@ def _alternative_blocks(plan: Plan, others: list[Plan]) -> list[Block]:
     unit = plan.units.get(plan.objective, "")
     columns = [
         Column("Blend"),
-        Column(titled(plan.objective, unit), 4),
-        Column(titled("change", unit), 4, signed=True),
+        Column(titled(plan.objective, unit), rate_digits(plan.value)),
+        *_gain_columns(plan, "change", signed=True),
         Column("Proven"),
     ]
-    rows = [[own.recipe, own.value, (own.value or 0) - (plan.value or 0), own.status == "optimal"] for own in others]
+    rows = []
+    for own in others:
+        change = (own.value or 0) - (plan.value or 0)
+        rows.append([own.recipe, own.value, change, _by_day(plan, change), own.status == "optimal"])
     names = ["Plan", *(f"Alternative {number + 1}" for number in range(len(others)))]
     return [
         Table("Next-best blends on other coals", columns, rows),
@@ -95,16 +131,16 @@ def _remarks(plan: Plan) -> list[Block]:
     remarks: list[Block] = [Text(f"Also binding: {text}.", "warn") for text, own in binding if own.kind != "limit"]
     if plan.margin_cost is not None and plan.value:
         share = plan.margin_cost / abs(plan.value)
-        remarks.append(
-            Text(f"This confidence costs {formatted(plan.margin_cost)} in {spoken(plan.objective)} ({share:.2%}).")
-        )
-    return remarks + ([capacity_line(plan.capacity_cost, spoken(plan.objective))] if plan.capacity_cost else [])
+        remarks.append(Text(f"This confidence costs {_gain_text(plan, plan.margin_cost)} ({share:.2%})."))
+    if plan.capacity_cost:
+        remarks.append(capacity_line(plan.capacity_cost, _gain_text(plan, plan.capacity_cost.gain)))
+    return remarks
 
 
 def plan_view(plan: Plan) -> View:
     blocks: list[Block] = [verdict(plan)]
     if not plan.shares:
-        remedies = [[remedy.text, recipe_text(remedy.shares)] for remedy in plan.remedies or ()]
+        remedies = [[in_plain_words(remedy.text), recipe_text(remedy.shares)] for remedy in plan.remedies or ()]
         blocks.append(Table("Ways out", [Column("Change"), Column("A blend that then fits")], remedies, key=True))
         return View(
             "Blend plan", [*blocks, *source_lines(plan.sources), *warnings_of(plan.warnings), _stage_table(plan)]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from coalblend.views.blocks import FILES, Block, Column, Table, Text, Tone, formatted
+from coalblend.views.blocks import FILES, Block, Column, Table, Text, Tone
 from coalblend.views.limits import headroom_text
 from scenarios.studies.results.blends import Blend, MillLoading, recipe_text
 from scenarios.studies.results.plans import CapacityCost
@@ -24,7 +24,7 @@ def mill_table(blend: Blend) -> Table:
         tones.append("bad" if is_overloaded or not all(check.met for check in mill.limits) else "")
     columns = [Column("Mill"), Column("Loading"), Column("Tonnes (t)", 0), Column("Of each (t)")]
     columns += [Column("At peak (t/h)", 1), Column("Capacity (t/h)", 1), Column("Headroom")]
-    return Table("Mills", columns, rows, tones=tones)
+    return Table("Mills", columns, rows, tones=tones, order=True)
 
 
 def boiler_blocks(blend: Blend) -> list[Block]:
@@ -40,10 +40,8 @@ def boiler_blocks(blend: Blend) -> list[Block]:
     return [Text(summary), Text(f"Losses (%): {losses}.", "note", ("screen",)), table]
 
 
-def capacity_line(cost: CapacityCost, objective: str) -> Text:
+def capacity_line(cost: CapacityCost, gain: str) -> Text:
     lost = f"{cost.lost_mw:,.1f} MW" if cost.lost_mw is not None else f"{cost.lost_percent:.1f} % of the load"
     return Text(
-        f"Mill capacity binds. {recipe_text(cost.shares)} would gain {formatted(cost.gain)} in {objective}, "
-        f"and lose {lost} at the peak.",
-        "warn",
+        f"Mill capacity binds. {recipe_text(cost.shares)} would gain {gain}, and lose {lost} at the peak.", "warn"
     )

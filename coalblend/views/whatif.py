@@ -1,15 +1,35 @@
 """The view of a what-if table."""
 
+import math
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from coalblend.views.blocks import READ, Block, Chart, Column, Table, Text, View, formatted, label, titled, warnings_of
+from coalblend.views.blends import daily_change, money
+from coalblend.views.blocks import (
+    READ,
+    Block,
+    Chart,
+    Column,
+    Table,
+    Text,
+    Tone,
+    View,
+    as_typed,
+    formatted,
+    is_number,
+    label,
+    rate_digits,
+    titled,
+    warnings_of,
+)
 from coalblend.views.charts import BLUE, ORANGE, Figure, bars, colourless, figure, line, safe, share_bars
 from coalblend.views.exports import export_table
 from coalblend.views.notes import model_notes, source_lines
 from coalblend.views.plans import STATUS_TONES
-from fuels.units import shown
+from coalblend.wording.settings import in_plain_words, swept_name
+from fuels.errors import InputError
+from fuels.units import shown, split_measure
 from scenarios.studies.results.cases import Case, WhatIf
 from scenarios.studies.results.plans import DemandId, Plan
 
@@ -17,28 +37,42 @@ CHARTED_ROWS = 40
 LEGEND_LINES = 12
 
 
+def _in_order(value: Any) -> tuple[int, float, str]:
+    """Figures by size, even with a unit or a sign, and then words."""
+    try:
+        number = split_measure(value)[0] if isinstance(value, str | int | float) else math.nan
+    except InputError:
+        number = math.nan
+    return (0, number, str(value)) if math.isfinite(number) else (1, 0.0, str(value))
+
+
 def _sweep_figure(cases: Sequence[Case], key: str, objective: str, axis: str) -> Figure:
     """The objective against one swept key, with a line for each setting of the others."""
 
-    def others(case: Case) -> str:
-        return ", ".join(f"{name}={value}" for name, value in (case.point or {}).items() if name != key)
+    def others(case: Case) -> list[tuple[str, Any]]:
+        return [(name, value) for name, value in (case.point or {}).items() if name != key]
 
     def swept(case: Case) -> Any:
         value = (case.point or {})[key]
         return value if isinstance(value, int | float) else safe(value)
 
+    def turn(case: Case) -> list[tuple[int, float, str]]:
+        return [*(_in_order(value) for _, value in others(case)), _in_order((case.point or {})[key])]
+
     traces = []
-    for number, (name, members) in enumerate(groupby(sorted(cases, key=others), others)):
+    for number, (settings, members) in enumerate(groupby(sorted(cases, key=turn), others)):
         own = list(members)
+        name = ", ".join(f"{swept_name(other)} {value}" for other, value in settings)
         values = [case.plan.figure(objective) for case in own]
         texts = [safe(case.plan.recipe or case.plan.status) for case in own]
         hover = "%{y:.4f}<br>%{text}<extra></extra>"
         traces.append(line(name, [swept(case) for case in own], values, number, text=texts, hovertemplate=hover))
+    title, has_legend = swept_name(key), 1 < len(traces) <= LEGEND_LINES
     if any(isinstance(swept(case), str) for case in cases):
-        return figure(traces, key, axis, showlegend=1 < len(traces) <= LEGEND_LINES, xaxis={"type": "category"})
+        return figure(traces, title, axis, showlegend=has_legend, xaxis={"type": "category"})
     checks = (check for case in cases for check in case.plan.limits)
     unit = next((own.unit for own in checks if key.lower().split(".")[:2] == ["limits", own.name]), "")
-    return figure(traces, f"{key} ({shown(unit)})" if unit else key, axis, showlegend=1 < len(traces) <= LEGEND_LINES)
+    return figure(traces, f"{title} ({shown(unit)})" if unit else title, axis, showlegend=has_legend)
 
 
 def _short_name(own: DemandId) -> str:
@@ -51,31 +85,37 @@ def _short_name(own: DemandId) -> str:
 
 def _blend_or_reason(plan: Plan) -> str:
     if not plan.shares:
-        return f"{plan.status}: {plan.reason}"
+        return f"{plan.status}: {in_plain_words(str(plan.reason))}"
     bought = "".join(f"; buy {amount:,.0f} t of {coal}" for coal, amount in (plan.to_buy or {}).items())
     return f"{plan.recipe}{bought}{' (not proven best)' if plan.status == 'feasible' else ''}"
 
 
+def _swept_cell(case: Case, key: str) -> Any:
+    value = (case.point or {}).get(key)
+    return as_typed(value) if is_number(value) else value if value is None else str(value)
+
+
 def _tables(cases: list[Case], axis: str, units: dict[str, str]) -> list[Block]:
-    objective, plans = cases[0].plan.objective, [case.plan for case in cases]
+    base, plans = cases[0].plan, [case.plan for case in cases]
+    keys = list(dict.fromkeys(key for case in cases for key in case.point or ()))
+    daily = Column(titled("change", money(base.currency, "day")), 0, signed=True)
     rows = []
     for case in cases:
         binding = ", ".join(dict.fromkeys(map(_short_name, case.plan.binding_ids or ())))
-        rows.append([case.name, _blend_or_reason(case.plan), case.plan.figure(objective), case.change_percent, binding])
-    columns = [
-        Column("Case"),
-        Column("Blend"),
-        Column(axis, 4),
-        Column("Change (%)", 2, signed=True),
-        Column("Binding"),
-    ]
+        figures = [case.plan.figure(base.objective), case.change_percent, daily_change(case.plan, base)]
+        swept = (_swept_cell(case, key) for key in keys)
+        rows.append(["sweep" if case.point else case.name, *swept, _blend_or_reason(case.plan), *figures, binding])
+    columns = [Column("Case"), *(Column(swept_name(key)) for key in keys), Column("Blend")]
+    columns += [Column(axis, rate_digits(base.value)), Column("Change (%)", 2, signed=True), daily, Column("Binding")]
     tones = ["" if plan.status == "optimal" else STATUS_TONES[plan.status] for plan in plans]
     lead: dict[str, list[Any]] = {
         "Case": [case.name for case in cases],
+        **{key: [_swept_cell(case, key) for case in cases] for key in keys},
         "Status": [plan.status for plan in plans],
         "Change (%)": [case.change_percent for case in cases],
-        "Binding": ["; ".join(plan.binding) for plan in plans],
-        "Reason": [plan.reason for plan in plans],
+        daily.header: [daily_change(plan, base) for plan in plans],
+        "Binding": [in_plain_words("; ".join(plan.binding)) for plan in plans],
+        "Reason": [plan.reason and in_plain_words(plan.reason) for plan in plans],
     }
     return [Table("Cases", columns, rows, tones=tones, places=READ), export_table("Cases", lead, plans, units)]
 
@@ -101,7 +141,10 @@ def _sweep_charts(cases: list[Case], axis: str) -> list[Block]:
     swept, objective = [case for case in cases if case.point], cases[0].plan.objective
     keys = dict.fromkeys(key for case in swept for key in case.point or ())
     note = "" if all(case.plan.shares for case in swept) else "A gap is a point with no plan."
-    return [Chart(f"Sweep of {key}", colourless(_sweep_figure, swept, key, objective, axis), note) for key in keys]
+    return [
+        Chart(f"Sweep of {swept_name(key)}", colourless(_sweep_figure, swept, key, objective, axis), note)
+        for key in keys
+    ]
 
 
 def whatif_view(result: WhatIf) -> View:
@@ -111,8 +154,12 @@ def whatif_view(result: WhatIf) -> View:
     models = {name: note for case in cases[::-1] for name, note in case.plan.models.items()}
     axis = titled(cases[0].plan.objective, units.get(cases[0].plan.objective, ""))
     blocks: list[Block] = []
-    if not result.complete:
-        blocks.append(Text("Not every case was planned. With --out, the same command goes on from here.", "bad"))
+    if result.complete:
+        planned = sum(bool(case.plan.shares) for case in cases)
+        tone: Tone = "good" if planned == len(cases) else "warn"
+        blocks.append(Text(f"Cases with a plan: {planned:,} of {len(cases):,}.", tone, ("page",)))
+    else:
+        blocks.append(Text("Not every case was planned. Run it again to plan the rest.", "bad"))
     if result.resumed:
         blocks.append(Text(f"{result.resumed:,} cases were taken from an interrupted run.", "note"))
     blocks += [*_tables(cases, axis, units), *_case_charts(cases, axis), *_sweep_charts(cases, axis)]

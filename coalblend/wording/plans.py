@@ -10,7 +10,7 @@ from scenarios.studies.results.plans import Cause, Easing, Plan, Remedy, Unfinis
 
 _CAUSES: dict[Cause, str] = {
     "no_coal": "No coal is on offer: every pile is empty or excluded.",
-    "rules": "No blend totals 100 % with this `min_share`, `max_coals`, and step or mills.",
+    "rules": "No blend totals 100 % with this least share, number of coals, and step or mills.",
     "not_found": "No blend was found, and none was proven impossible. Allow more time, or ease the limits.",
     "interrupted": "The run stopped before this case.",
 }

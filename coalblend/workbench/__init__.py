@@ -10,7 +10,7 @@ def ui(scenario: str | Path | None = None, *, port: int = 8765, browser: bool = 
     """Serve the workbench on this computer until Ctrl-C.
 
     Args:
-        scenario: A scenario file, its folder or a bare yard. None is the example plant.
+        scenario: A scenario file, a plant's folder or a bare yard. None is the current folder.
         port: On the loopback address.
         browser: Open it in the browser.
     """

@@ -5,6 +5,7 @@ import socket
 import threading
 import webbrowser
 from contextlib import suppress
+from importlib.resources import files
 from pathlib import Path
 
 import uvicorn
@@ -12,15 +13,14 @@ from fastapi import FastAPI
 from nicegui import app, ui
 
 from coalblend.workbench.guard import SameComputerOnly
-from coalblend.workbench.layout import Workbench
-from coalblend.workbench.session import Plant, Session
+from coalblend.workbench.screen.layout import Workbench
+from coalblend.workbench.state.session import Session, Workspace
 from fuels.errors import Code, InputError
 
 
-def serve(scenario: Path | None, port: int, browser: bool) -> None:
-    plant = Plant.of(scenario)
+def serve(start: Path | None, port: int, browser: bool) -> None:
+    workspace = Workspace.at(start)
     address = f"http://127.0.0.1:{port}"
-    sessions: set[Session] = set()
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
@@ -28,17 +28,11 @@ def serve(scenario: Path | None, port: int, browser: bool) -> None:
         raise InputError(Code.UNAVAILABLE, cause, "Choose another with --port.") from None
 
     @ui.page("/", response_timeout=60)
-    async def page() -> None:
-        sessions.add(session := Session(plant))
-        ui.context.client.on_delete(lambda: close(session))
-        await Workbench(session).open()
+    async def workbench(scenario: str | None = None, case: str | None = None, page: str | None = None) -> None:
+        await Workbench(Session(workspace, scenario, case or None), page).tab.follow()
 
-    def close(*ended: Session) -> None:
-        for session in ended:
-            session.cancel.set()
-            sessions.discard(session)
-
-    app.on_shutdown(lambda: close(*sessions))
+    app.add_static_file(local_file=str(files("plotly") / "package_data/plotly.min.js"), url_path="/plotly.js")
+    app.on_shutdown(workspace.jobs.cancel)
     site = FastAPI(openapi_url=None)
     ui.run_with(site, title="coalblend", reconnect_timeout=60, show_welcome_message=False)
     print(f"The workbench is at {address}. Ctrl-C stops it.", flush=True)

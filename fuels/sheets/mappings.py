@@ -15,6 +15,7 @@ from fuels.units import Unit, parse_unit
 from fuels.words import squeezed, take_phrase, words
 
 IGNORE = "ignore"
+_ANSWERS = {"gross": "gcv", "net": "ncv"}  # to "gross or net?"
 _UNBOUNDED = ("price", "stock", "heat")  # no physical range would show a wrong unit
 _UNIT_PLACES = re.compile(r"[(\[（]([^)\]）]*)|((?:/|\bper\b).*)|\bin\b(.*)", re.I)
 _HARMLESS = re.compile(
@@ -44,7 +45,7 @@ def mapped_headings(headers: Sequence[str], mappings: Mapping[str, ColumnMap], s
 
 
 def _mapped(header: str, mapping: ColumnMap) -> Heading:
-    target = understand(mapping.name)
+    target = understand(_ANSWERS.get(squeezed(mapping.name), mapping.name))
     if isinstance(target.name, Doubt):
         choices = " or ".join(meanings(target.name))
         raise InputError(Code.AMBIGUOUS, f"'{mapping.name}' leaves a question open: {target.name}", f"Write {choices}.")

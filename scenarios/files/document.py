@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -52,7 +53,10 @@ class SweepPoint:
 
 @dataclass(frozen=True)
 class Document:
-    """`settings` come from the command line or the API, and override every case."""
+    """`settings` come from the command line or the API, and override every case.
+
+    `title` is what reports call it. In a draft, `edits` are the keys whose values are not yet in the file.
+    """
 
     name: str
     folder: Path
@@ -63,12 +67,14 @@ class Document:
     places: dict[Key, Place] = field(default_factory=dict)
     parsing_faults: tuple[Fault, ...] = ()
     tables: Tables = field(default_factory=Tables)
+    title: str = ""
+    edits: dict[Key, Any] = field(default_factory=dict)
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Document":
-        return replace(self, settings=_layer_of(settings, Path.cwd(), self.settings))
+        return replace(self, settings=layer_of(settings, Path.cwd(), self.settings))
 
     def case(self, name: str | None = None, point: SweepPoint | None = None) -> CaseInput:
-        name = self._spelling(name) if name else None
+        name = self.spelling(name) if name else None
         validation = self._validation(name, point)
         faults = [*self._file_faults, *validation.faults]
         if validation.scenario is None:
@@ -108,7 +114,7 @@ class Document:
         """All that a case changes, with the settings on top."""
         return with_nulls_written_out(combined(self._case_layer(case), self.settings), self.base)
 
-    def _spelling(self, case: str, user: str | None = None) -> str | None:
+    def spelling(self, case: str, user: str | None = None) -> str | None:
         """A case's name as the file has it, or None for the base. `user` is the case that uses it."""
         name = {name_key(name): name for name in self.cases}.get(name_key(case))
         if name is None and name_key(case) != BASE:
@@ -122,7 +128,7 @@ class Document:
 
     def _case_layer(self, case: str, chain: tuple[str, ...] = ()) -> Layer:
         """A case with those that it uses. Its own keys override theirs."""
-        name = self._spelling(case, chain[-1] if chain else None)
+        name = self.spelling(case, chain[-1] if chain else None)
         if name is None:
             return {}
         if name in chain or len(chain) > 2 * MAX_CHAIN:
@@ -145,7 +151,7 @@ class Document:
     def sweep_points(self) -> list[SweepPoint]:
         combinations = itertools.product(*self.sweep.values()) if self.sweep else ()
         points = (dict(zip(self.sweep, values, strict=True)) for values in combinations)
-        return [SweepPoint(values, _layer_of(values, self.folder, {})) for values in points]
+        return [SweepPoint(values, layer_of(values, self.folder, {})) for values in points]
 
     def where(self, path: Key, case: str | None = None) -> Place:
         """The line of a key, or of the nearest key above it."""
@@ -159,7 +165,7 @@ class Document:
         return Place(self.name, key=path)
 
 
-def _layer_of(settings: Mapping[str, Any], folder: Path, layer: Layer) -> Layer:
+def layer_of(settings: Mapping[str, Any], folder: Path, layer: Layer) -> Layer:
     """Dotted keys, added to a layer."""
     for key, value in settings.items():
         layer = combined(layer, normalised(nested(key, value), folder))
@@ -185,6 +191,16 @@ def _check_agreement(name: str, parts: dict[str, Layer], own: Layer) -> None:
     faults.raise_any()
 
 
+def read_scenario(path: Path, faults: Faults) -> tuple[str, Layer, dict[Key, Place]]:
+    """One file's text, its keys as they are written, and their places."""
+    text, _ = decode(read_bytes(path, 1), path.name)
+    data, places = parse_yaml(text, path.name, faults)
+    if not isinstance(data, dict):
+        cause = "a scenario holds keys and values."
+        raise InputError(Code.INVALID, cause, "Start it with `coals: yard.csv`.", Place(path.name))
+    return text, data, places
+
+
 class _Reader:
     """Reads a scenario and the files that it extends into one layer."""
 
@@ -198,11 +214,7 @@ class _Reader:
             cause = "scenario files extend each other in a circle."
             raise InputError(Code.CONFLICT, cause, "Remove one `extends`.", Place(path.name))
         self.chain.append(path.resolve())
-        text, _ = decode(read_bytes(path, 1), path.name)
-        data, places = parse_yaml(text, path.name, self.faults)
-        if not isinstance(data, dict):
-            cause = "a scenario holds keys and values."
-            raise InputError(Code.INVALID, cause, "Start it with `coals: yard.csv`.", Place(path.name))
+        _, data, places = read_scenario(path, self.faults)
         self.places = places | self.places
         return self.extended(data, path.name, path.absolute().parent)
 
@@ -227,19 +239,37 @@ def _is_table(scenario: Any) -> bool:
 
 def open_document(scenario: Any = None) -> Document:
     """From a scenario file, a folder that holds one, a mapping, or a bare yard. None is the example."""
+    if isinstance(scenario, Document):
+        return scenario
     reader = _Reader()
-    if _is_table(scenario):
-        scenario = {"coals": scenario}
-    if isinstance(scenario, Mapping):
-        name, folder = "scenario", Path.cwd()
-        data = reader.extended(scenario, name, folder)
-    else:
-        path = Path(EXAMPLE if scenario is None else scenario)
-        path = path / SCENARIO_FILE if path.is_dir() else path
-        name, folder = path.name, path.absolute().parent
-        data = reader.file(path)
+    if _is_table(scenario) or isinstance(scenario, Mapping):
+        data = reader.extended({"coals": scenario} if _is_table(scenario) else scenario, "scenario", Path.cwd())
+        title = "given in Python" if isinstance(scenario, Mapping) else "none, only the yard"
+        return replace(_document(reader, data, Path.cwd() / "scenario"), title=title)
+    path = Path(EXAMPLE if scenario is None else scenario)
+    path = path / SCENARIO_FILE if path.is_dir() else path
+    return _document(reader, reader.file(path), path.absolute())
+
+
+def draft_document(written: Layer, path: Path) -> Document:
+    """What the file at `path` would be if it held `written`. A key's place is its case, since it has no line yet."""
+    reader = _Reader()
+    reader.chain.append(path.resolve())
+    document = _document(reader, reader.extended(written, path.name, path.parent), path)
+    places: dict[Key, Place] = {}
+    for prefix, name, layer in (
+        ((), path.name, document.base),
+        *((("cases", case), f"Case {case}", own) for case, own in document.cases.items()),
+    ):
+        for key, _ in leaves(layer):
+            places |= {fold((*prefix, *key[:length])): Place(name) for length in range(1, len(key) + 1)}
+    return replace(document, places=places)
+
+
+def _document(reader: _Reader, data: Layer, path: Path) -> Document:
     cases, sweep = data.pop("cases", None) or {}, data.pop("sweep", None) or {}
-    document = Document(name, folder, data, places=reader.places)
+    title = f"{Path(os.path.normpath(path)).parent.name}/{path.name}"
+    document = Document(path.name, path.parent, data, places=reader.places, title=title)
     with reader.faults.catching(document.where(("cases",))):
         document = replace(document, cases=_checked_cases(cases))
     with reader.faults.catching(document.where(("sweep",))):

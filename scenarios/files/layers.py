@@ -21,7 +21,7 @@ Layer = dict[str, Any]
 BUILT_IN_MODELS = ("sulfur-balance", "mean-by-ash", "mean-by-mass")
 RIVALS = {"step": "parts", "parts": "step", "minimize": "maximize", "maximize": "minimize"}  # each clears the other
 _SPELLINGS = {"minimise": "minimize", "maximise": "maximize"}
-_KEYED_BY_PROPERTY = ("limits", "models", "spread", "caps", "quantities")
+KEYED_BY_PROPERTY = ("limits", "models", "spread", "caps", "quantities")
 _SHORT_FOR: dict[type[BaseModel], str] = {TableSpec: "file", ModelSpec: "use", HeatSpec: "amount"}
 
 
@@ -64,7 +64,7 @@ def _keyed(data: Layer, spell: Callable[[str], str]) -> Layer:
     return {spelled: data[key] for spelled, key in written.items()}
 
 
-def _usual_spelling(key: str) -> str:
+def usual_spelling(key: str) -> str:
     return _SPELLINGS.get(key.lower(), key.lower().replace("-", "_").replace(" ", "_"))
 
 
@@ -81,7 +81,7 @@ def normalised(data: Any, folder: Path, part: type[BaseModel] = Scenario) -> Any
         if data is None or part not in _SHORT_FOR:
             return data
         data = {"function" if part is ModelSpec and callable(data) else _SHORT_FOR[part]: data}
-    return {key: _entry(key, value, folder, part) for key, value in _keyed(data, _usual_spelling).items()}
+    return {key: _entry(key, value, folder, part) for key, value in _keyed(data, usual_spelling).items()}
 
 
 def _one_or_more(data: Any, folder: Path, part: type[BaseModel]) -> Any:
@@ -90,7 +90,7 @@ def _one_or_more(data: Any, folder: Path, part: type[BaseModel]) -> Any:
 
 def _entry(key: str, value: Any, folder: Path, part: type[BaseModel]) -> Any:
     inner, is_named = (Scenario, True) if key == "cases" else part_of(fields_of(part).get(key))
-    if isinstance(value, dict) and key in _KEYED_BY_PROPERTY:
+    if isinstance(value, dict) and key in KEYED_BY_PROPERTY:
         value = _keyed(value, name_of)
     if isinstance(value, dict) and key in ("adjust", "add"):
         return {coal: _keyed(own, name_of) if isinstance(own, dict) else own for coal, own in value.items()}

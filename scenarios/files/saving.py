@@ -9,7 +9,6 @@ from fuels.errors import Code, InputError
 from fuels.sheets.source import is_frame
 from scenarios.files.document import Document
 from scenarios.files.layers import BUILT_IN_MODELS, Layer, nested, normalised
-from scenarios.files.yaml_text import dump_yaml
 
 Rename = Callable[[Any, bool], str]  # a file or DataFrame, and whether it is a model, to its new name
 
@@ -45,7 +44,7 @@ def relocated(data: Any, rename: Rename, parents: tuple[str, ...] = ()) -> Any:
     return renamed | {"decimal": "."} if is_frame(data.get("file")) else renamed
 
 
-def scenario_text(document: Document, case: str | None, folder: Path) -> str:
+def with_relative_paths(data: Any, folder: Path) -> Any:
     """For a file in `folder`."""
 
     def relative(source: Any, _: bool) -> str:
@@ -56,4 +55,16 @@ def scenario_text(document: Document, case: str | None, folder: Path) -> str:
         except ValueError:  # it is on another Windows drive
             return Path(source).as_posix()
 
-    return dump_yaml(relocated(document.layered(case) | variations(document, case), relative))
+    return relocated(data, relative)
+
+
+def files_named(data: Any) -> list[Path]:
+    """Every table, model file and model folder. A shipped model has only a name."""
+    names: list[str] = []
+
+    def noted(source: Any, _: bool) -> str:
+        names.append(source)
+        return source
+
+    relocated(data, noted)
+    return [Path(name) for name in dict.fromkeys(names) if Path(name).is_absolute()]

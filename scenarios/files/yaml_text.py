@@ -15,7 +15,7 @@ MAX_VALUES = 100_000  # with every alias written out
 _WINDOWS_PATH = re.compile(r'"(?:[A-Za-z]:\\[^"]*|[^"]*\\[^"]*\.\w{3,11}|(?:\.+|models)\\[^"]*)"')
 
 
-def _scalar(text: str) -> Any:
+def scalar_of(text: str) -> Any:
     """A number only where it would be written back the same, so that a coal named 007 keeps its name."""
     if text.lower() in ("", "~", "null"):
         return None
@@ -74,7 +74,7 @@ class _Builder:
         written = self.text[event.start_mark.index : event.end_mark.index]
         if event.style == '"' and not event.value.isprintable() and _WINDOWS_PATH.search(written):
             raise _backslashes(self.place(event))
-        return event.value if event.style or event.tag else _scalar(event.value)
+        return event.value if event.style or event.tag else scalar_of(event.value)
 
     def members(self) -> Iterator[Any]:
         while not isinstance(event := next(self.stream), events.CollectionEndEvent):
@@ -120,12 +120,16 @@ def fold(path: Key) -> Key:
     return tuple(str(part).casefold() for part in path)
 
 
+def tidied(text: str) -> str:
+    return "\n".join(re.split("\r\n?|\n", text)).replace("\xa0", " ").expandtabs(4)
+
+
 def parse_yaml(text: str, source: str, faults: Faults) -> tuple[Any, dict[Key, Place]]:
     """The data, and the place of each folded key path."""
     if len(text) > MAX_BYTES:
         cause = f"over the limit of {MAX_BYTES >> 10} kB."
         raise InputError(Code.TOO_LARGE, cause, "Move tables to their own files.", Place(source))
-    text = "\n".join(re.split("\r\n?|\n", text)).replace("\xa0", " ").expandtabs(4)
+    text = tidied(text)
     builder = _Builder(text, source, faults)
     try:
         documents = builder.documents()

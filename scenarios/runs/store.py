@@ -24,7 +24,7 @@ from scenarios.files.saving import relocated
 from scenarios.files.schema import MODEL_SOURCES, SolverSpec
 from scenarios.files.yaml_text import dump_yaml
 from scenarios.formulation.models import DEFAULT_MODELS
-from scenarios.studies.results.base import Result
+from scenarios.studies.results.base import Provenance, Result
 from surrogates.store import ARRAYS, CARD, model_folder
 
 Parsed = TypeVar("Parsed")
@@ -46,6 +46,7 @@ class Record(BaseModel):
     files: dict[str, str]  # the SHA-256 of each input and model file
     scenario: Layer
     yard: YardValues
+    provenance: Provenance | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,12 @@ class Run:
     name: str
     record: Record
     result: Any
+
+    @property
+    def provenance(self) -> Provenance:
+        """An older run did not record its own."""
+        made = self.record.created[:16].replace("T", " ")
+        return self.record.provenance or Provenance(scenario=f"the run {self.name}", case=self.record.case, made=made)
 
     def parsed(self, kind: type[Parsed]) -> Parsed:
         try:
@@ -154,6 +161,7 @@ def save_run(folder: Path, inputs: Inputs, result: Result, write_reports: Callab
             files={path.relative_to(draft).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest() for path in files},
             scenario=scenario,
             yard=yard_values(inputs.yard),
+            provenance=result.provenance,
         )
         (draft / SCENARIO_FILE).write_text(dump_yaml(scenario), encoding="utf-8")
         (draft / RUN).write_text(record.model_dump_json(indent=1), encoding="utf-8")

@@ -8,23 +8,22 @@ import subprocess
 import sys
 
 import openpyxl
+import pypdf
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import coalblend
-from coalblend.workbench.sliders import rebalanced
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-
-
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-]
-
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+NASTY = "</script><img src=x onerror=alert(1)>'"
+SOX = "Limits › SOx › Max"
+UPGRADE = {
+    "Connection": "Upgrade",
+    "Upgrade": "websocket",
+    "Sec-WebSocket-Version": "13",
+    "Sec-WebSocket-Key": "A" * 22 + "==",
+}
 
 expect.set_options(timeout=60_000)
 
@@ -40,36 +39,80 @@ def browser():
 @pytest.fixture
 def page(browser):
     """Fails on any script error, dialog, or request that would leave this computer."""
-    own, faults = browser.new_page(viewport={"width": 1366, "height": 900}), []
-    own.on("pageerror", faults.append)
-    own.on("dialog", faults.append)
-    own.route(
+    context, faults = browser.new_context(viewport={"width": 1366, "height": 900}), []
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("dialog", faults.append)
+    context.route(
         re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: (faults.append(route.request.url), route.abort())
     )
-    yield own
-    own.close()
-    # NiceGUI asks Plotly to resize a chart whose tab has just been hidden, which does no harm.
-    assert [fault for fault in faults if "Resize must be passed a displayed" not in str(fault)] == []
+    yield context.new_page()
+    context.close()
+    assert faults == []
 
 
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    scenario = coalblend.init(tmp_path_factory.mktemp("served") / "plant")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "coalblend", "ui", scenario, "--port", str(port), "--no-browser"]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=scenario.parent
-    ) as server:
-        assert str(port) in server.stdout.readline()
-        yield scenario, port
-        server.terminate()
-        assert "Traceback" not in server.communicate()[0]
+class Server:
+    """`coalblend ui` in a folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.address = f"http://127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        command = [sys.executable, "-m", "coalblend", "ui", "--port", str(self.port), "--no-browser"]
+        self.process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=self.folder
+        )
+        assert str(self.port) in self.process.stdout.readline()
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        assert "Traceback" not in self.process.communicate()[0]
+
+    def status(self, path, headers):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+        connection.request("GET", path, headers=headers)
+        status = connection.getresponse().status
+        connection.close()
+        return status
+
+
+def field(page, label):
+    return page.get_by_label(label, exact=True)
 
 
 def fill(page, label, text):
-    page.get_by_label(label, exact=True).fill(text)
+    field(page, label).fill(text)
     page.keyboard.press("Enter")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def go(page, name):
+    page.get_by_role("tab", name=name).click()
+
+
+def choose(page, label, option):
+    page.locator(".q-select:visible").filter(has=field(page, label)).click()
+    page.get_by_role("option", name=option).first.click()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("option")).to_have_count(0)
+
+
+def load(page, button, path):
+    with page.expect_file_chooser() as chooser:
+        press(page, button)
+    chooser.value.set_files(path)
+
+
+def printed(page, paper, path):
+    """The text of each sheet."""
+    page.pdf(format=paper, path=path)
+    return [" ".join(own.extract_text().split()) for own in pypdf.PdfReader(path).pages]
 
 
 def click_point(page, chart, trace, number):
@@ -87,123 +130,189 @@ def click_point(page, chart, trace, number):
     page.mouse.up()
 
 
-def test_load_edit_plan_export_and_save(page, served, tmp_path):
-    scenario, port = served
-    original = (scenario.parent / "yard.csv").read_text()
-    (tmp_path / "yard.csv").write_text(
-        original.replace("Barito", "</script><img src=x onerror=alert(1)>").replace(",", ";")
-    )
-    page.goto(f"http://127.0.0.1:{port}")
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Load a sheet").click()
-    chooser.value.set_files(tmp_path / "yard.csv")
-    expect(page.get_by_text("yard-2.csv: 12 rows")).to_contain_text("semicolons")
-    assert (scenario.parent / "yard.csv").read_text() == original
-
-    fill(page, "limits sox max", "lots")
-    expect(page.locator(".q-field--error")).to_contain_text("not a number")
-    fill(page, "limits sox max", "400")
-    expect(page.locator(".q-field--error")).to_have_count(0)
-    fill(page, "adjust Hunter price", "105")
-    page.get_by_role("button", name="Plan", exact=True).click()
-    expected = coalblend.plan(
-        scenario, coals=tmp_path / "yard.csv", set={"limits.sox.max": 400, "adjust.Hunter.price": 105}
-    )
-    expect(page.locator(".result-plan")).to_contain_text(f"{expected.cost_per_gj:.4f} USD per GJ")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download workbook").click()
-    download.value.save_as(tmp_path / "plan.xlsx")
-    assert {
-        row[0]: row[1] for row in list(openpyxl.load_workbook(tmp_path / "plan.xlsx")["Order"].values)[1:-1]
-    } == expected.shares
-
-    page.get_by_role("button", name="Save scenario").click()
-    for name, refusal in (
-        ("scenario.yaml", "That file exists"),
-        ("../out.yaml", "plain file name"),
-        ("mine.yaml", "Saved"),
-    ):
-        page.get_by_label("File name").fill(name)
-        page.get_by_role("button", name="Save", exact=True).click()
-        expect(page.get_by_text(refusal)).to_be_visible()
-    assert coalblend.plan(scenario.with_name("mine.yaml")).shares == expected.shares
-    assert scenario.read_text().startswith("# An invented plant")
+def write_sheet(path, price):
+    book = openpyxl.Workbook()
+    for row in (["Coal", "Price (USD/t)", "CV", "Sulfur"], ["Clean", price, 6000, 0.3], [NASTY, 60, 5000, 1.5]):
+        book.active.append(row)
+    book.save(path)
 
 
-def test_overlay_fronts_adopt_a_point_slide_and_schedule(page, served):
-    scenario, port = served
-    page.goto(f"http://127.0.0.1:{port}")
-    page.get_by_role("tab", name="Fronts").click()
-    page.get_by_role("button", name="Pin").click()
-    fill(page, "limits ht min", "1200")
-    page.get_by_role("button", name="Find fronts").click()
-    expect(page.locator(".result-fronts")).to_contain_text("Hypervolume")
-    expect(page.locator(".front .legendtext")).to_have_text(["base", "current inputs", "knee"])
-    click_point(page, ".front", 1, 0)
-    cheapest = coalblend.plan(scenario, set={"limits.ht.min": 1200})
-    expect(page.locator(".result-blend")).to_contain_text(f"{cheapest.cost_per_gj:.4f} USD per GJ")
+def test_from_an_empty_folder_to_the_next_morning(page, tmp_path):
+    folder, foot, price = tmp_path / "plant", page.locator(".foot"), field(page, "Clean: Price")
+    folder.mkdir()
+    write_sheet(tmp_path / "stock.xlsx", 100)
+    with (server := Server(folder)):
+        assert [
+            server.status("/", own) for own in ({"Host": "rebound.example"}, {"Origin": "http://other.example"})
+        ] == [403] * 2
+        assert server.status("/_nicegui_ws/socket.io/?EIO=4&transport=websocket", UPGRADE | {"Origin": "null"}) == 403
+        page.goto(server.address)
+        load(page, "Load a sheet", tmp_path / "stock.xlsx")
+        press(page, "Gross calorific value")
+        choose(page, "Add to Limits", "SOx")
+        fill(page, SOX, "lots")
+        expect(foot).to_contain_text(f"{SOX}: 'lots' is not a number")
+        fill(page, SOX, "600")
 
-    coal, share = next(iter(cheapest.shares.items()))
-    page.locator(".q-slider__track-container").first.focus()
-    page.keyboard.press("ArrowRight")
-    moved = coalblend.evaluate(scenario, rebalanced(cheapest.shares, coal, share + 1, 100))
-    expect(page.locator(".result-blend")).to_contain_text(f"{moved.cost_per_gj:.4f} USD per GJ")
+        # A sheet that is open in Excel, and then saved there.
+        (folder / "~$stock.xlsx").write_bytes(b"lock")
+        expect(page.get_by_text("stock.xlsx is open in a spreadsheet")).to_be_visible()
+        write_sheet(folder / "stock.xlsx", 104)
+        expect(price).to_have_value("104")
 
-    page.get_by_role("tab", name="Schedule").click()
-    page.get_by_role("button", name="Work out the schedule").click()
-    expect(page.locator(".result-schedule")).to_contain_text("Stock by day")
+        fill(page, "Clean: Price", "90")
+        expect(page.locator(".changed")).to_have_text(re.compile("sheet: 104"))
+        press(page, "Save")
+        expect(page.locator(".save-state")).to_contain_text("Saved")
+        assert "example" not in (folder / "scenario.yaml").read_text()
+        press(page, "Plan")
+        expect(page.locator(".result-plan")).to_contain_text(f"{coalblend.plan(folder).cost_per_gj:.4f} USD per GJ")
+        fill(page, SOX, "555")
+        expect(foot).to_contain_text("out of date")
+        go(page, "Yard")
+        expect(price).to_be_visible()
 
+    with server:  # the page has lost its server, and comes back by itself
+        write_sheet(tmp_path / "stock.xlsx", 120)
+        expect(foot).not_to_contain_text("out of date")
+        expect(field(page, SOX)).to_have_value("555")
+        choose(page, "Choose a sheet", "stock.xlsx")
+        press(page, "Keep the typed")
+        expect(page.locator(".question")).to_have_count(0)
+        expect(price).to_have_value("90")
+        load(page, "Load a sheet", tmp_path / "stock.xlsx")
+        expect(foot).to_contain_text("Clean, Price 90 (sheet: 120)")
+        press(page, "Use the sheet's")
+        expect(price).to_have_value("120")
 
-def test_cancel_and_no_reading_outside_the_plant(page, served, tmp_path):
-    scenario, port = served
-    (tmp_path / "secret.csv").write_text("coal,price\nSecret,1\n")
-    (scenario.parent / "link.csv").symlink_to(tmp_path / "secret.csv")
-    page.goto(f"http://127.0.0.1:{port}")
-    fill(page, "blend max_coals", "8")  # too many to prove, so the search runs on
-    fill(page, "limits ht min", "1425")
-    page.get_by_role("button", name="Plan", exact=True).click()
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.locator(".result-plan")).to_contain_text("No blend was found")
-    page.get_by_role("tab", name="Yard").click()
-    page.get_by_text("or choose one in the folder").click(force=True)
-    page.get_by_role("option", name="link.csv").click()
-    expect(page.get_by_text("lies outside the plant's folder")).to_be_visible()
-    assert "Secret" not in page.content()
-
-
-@pytest.mark.parametrize(
-    ("path", "headers", "status"),
-    [
-        ("/", {}, 200),
-        ("/", {"Host": "rebound.example"}, 403),
-        ("/", {"Origin": "http://other.example"}, 403),
-        (
-            "/_nicegui_ws/socket.io/?EIO=4&transport=websocket",
-            {
-                "Origin": "null",
-                "Connection": "Upgrade",
-                "Upgrade": "websocket",
-                "Sec-WebSocket-Version": "13",
-                "Sec-WebSocket-Key": "A" * 22 + "==",
-            },
-            403,
-        ),
-    ],
-)
-def test_foreign_hosts_and_origins_are_refused(served, path, headers, status):
-    connection = http.client.HTTPConnection("127.0.0.1", served[1], timeout=60)
-    connection.request("GET", path, headers=headers)
-    assert connection.getresponse().status == status
-    connection.close()
+        go(page, "Settings")
+        page.get_by_text("Rules", exact=True).click()
+        fill(page, "Rules › Step", "continuous")
+        press(page, "Plan")
+        expect(page.locator(".result-plan .what-if")).to_contain_text(f"{SOX}: 555")
+        with page.expect_download() as download:
+            press(page, "Workbook")
+        assert download.value.suggested_filename.startswith("Blend-plan_scenario_base_edited_")
+        press(page, "Print the order")
+        expect(page.frame_locator("#printed").locator(".order-sheet")).to_contain_text(
+            re.compile("WHAT-IF.*Clean", re.S)
+        )
+        go(page, "Try a blend")
+        expect(foot).to_contain_text("This blend: Feasible")
 
 
-def test_a_front_report_works_offline_and_compares_two_points(page, plant, tmp_path):
+def test_cases_fronts_and_two_tabs(page, plant):
+    text = plant.read_text().replace("step: 1", "step: 5").replace("days: 14", "days: 2")
+    text = text.replace("cases:\n", "cases:\n  too-rich: {limits: {gcv: {min: 7500}}}\n")
+    plant.write_text(text)
+    foot, other = page.locator(".foot"), page.context.new_page()
+    other.set_viewport_size({"width": 680, "height": 700})
+    with Server(plant.parent) as server:
+        page.goto(server.address)
+        other.goto(server.address)
+        page.bring_to_front()  # a tab in the background is drawn slowly
+        fill(page, SOX, "430")
+        expect(field(other, SOX)).to_have_value("430")
+        choose(page, "Case", "tighter-permit")
+        expect(field(page, SOX)).to_have_value("350")
+        fill(page, SOX, "340")
+        expect(other.locator(".save-state")).to_contain_text("2 unsaved edits")
+        press(page, "Save")
+        expect(other.locator(".save-state")).to_contain_text("Saved")
+        assert plant.read_text() == text.replace("{max: 450}", "{max: 430}").replace("{max: 350}", "{max: 340}")
+        other.bring_to_front()
+        press(other, "Plan")
+        expect(other.locator(".verdict")).to_contain_text("Optimal")
+        assert other.evaluate(
+            "[...document.querySelectorAll('html, .scroll')].every(e => e.scrollWidth <= e.clientWidth)"
+        )
+        other.close()
+
+        go(page, "Fronts")
+        choose(page, "Overlay other cases", "too-rich")
+        press(page, "Find fronts")
+        expect(page.locator(".result-fronts")).to_contain_text("No blend can meet GCV min 7,500 kcal/kg")
+        fill(page, SOX, "200")
+        expect(page.locator(".stale:visible")).to_be_visible()
+        click_point(page, ".result-fronts .chart", 0, 0)
+        expect(foot).to_contain_text("It breaks: SOx max 200 ppm")
+        expect(field(page, SOX)).to_have_value("200")
+
+        first, second = page.locator(".shares input").first, page.locator(".shares input").nth(1)
+        first.fill("30")
+        first.press("Enter")
+        expect(page.locator(".shares [aria-pressed=true]")).to_have_count(1)
+        moved = str(int(second.input_value()) + 5)
+        page.locator(".q-slider__track-container").nth(1).press("ArrowRight")
+        expect(second).to_have_value(moved)
+        choose(page, "Case", "base")
+        expect(field(page, SOX)).to_have_value("430")
+        choose(page, "Case", "tighter-permit")
+        page.reload()
+        expect(first).to_have_value("30")
+        expect(second).to_have_value(moved)
+
+        choose(page, "Case", "base")
+        go(page, "Schedule")
+        press(page, "Run the morning's schedule")
+        expect(foot).to_contain_text("Morning's schedule: ")
+        go(page, "Runs")
+        page.get_by_role("cell", name="Schedule").click()
+        expect(page.locator(".result-run")).to_contain_text("Stock by day")
+
+        plant.write_text(
+            text.replace("step: 5", "step: 1").replace("max_coals: 4", "max_coals: 8").replace("1250", "1425")
+        )
+        expect(field(page, "Limits › HT › Min")).to_have_value("1425")  # too many coals to prove, so the search runs on
+        press(page, "Plan")
+        press(page, "Cancel")
+        expect(foot).to_contain_text("No blend was found")
+
+
+def test_a_front_report_compares_two_points_and_filters_by_brushing(page, plant, tmp_path):
     yard = plant.with_name("yard.csv")
-    yard.write_text(yard.read_text().replace("Barito", "</script><img src=x onerror=alert(1)>"))
-    front = coalblend.pareto(plant, "cost_per_gj,sox", set={"blend.step": 10}, out=tmp_path / "run")
+    yard.write_text(yard.read_text().replace("Barito", NASTY))
+    front = coalblend.pareto(plant, "cost_per_gj,sox,ash", set={"blend.step": 10}, out=tmp_path / "run")
     page.goto((tmp_path / "run/report.html").as_uri())
+    picked, brushed = page.locator(".picked").first, page.locator(".picked").last
     for number in (0, len(front.points) - 1):
         click_point(page, ".chart", 0, number)
         page.wait_for_timeout(400)  # or Plotly takes two clicks for a double click
-    expect(page.locator(".picked")).to_contain_text(f"{front.values[-1, 1] - front.values[0, 1]:.5g}")
-    expect(page.locator(".picked")).to_contain_text("</script><img src=x")
+    expect(picked).to_contain_text(f"{front.values[-1, 1] - front.values[0, 1]:.5g}")
+    expect(picked).to_contain_text(NASTY)
+
+    expect(brushed.locator("tr")).to_have_count(len(front.points) + 1)
+    axis = page.locator(".axis-brush .background").nth(1)
+    axis.scroll_into_view_if_needed()
+    box = axis.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] * 0.4)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] * 0.9, steps=3)
+    page.mouse.up()
+    expect(brushed.locator("tr")).not_to_have_count(len(front.points) + 1)
+    low, high = page.evaluate(
+        "[...document.querySelectorAll('.chart > div')].at(-1).data[0].dimensions[1].constraintrange"
+    )
+    kept = [
+        point.plan.recipe for point, sox in zip(front.points, front.values[:, 1], strict=True) if low <= sox <= high
+    ]
+    assert kept
+    expect(brushed.locator("td:first-child")).to_have_text(kept)
+
+
+@pytest.mark.parametrize(("case", "keys"), [("mills", {"mills.premix": [50]}), ("wet-season", {"blend.parts": 24})])
+def test_the_order_prints_alone_on_one_page(page, plant, tmp_path, case, keys):
+    planned = coalblend.plan(plant, case=case, set=keys, why=False, alternatives=0, out=tmp_path / "run")
+    page.goto((tmp_path / "run/report.html").as_uri())
+    first, *rest = printed(page, "A4", tmp_path / "all.pdf")
+    assert (f"{planned.total_tonnes:,.0f}" in first, "Side Level" in first, "Side Level" in rest[0]) == (
+        True,
+        False,
+        True,
+    )
+    assert all(f"Case: {case}" in sheet for sheet in rest)
+    page.evaluate("window.print = () => {}")
+    for paper in ("A4", "Letter"):
+        press(page, "Print the order")
+        [order] = printed(page, paper, tmp_path / "order.pdf")
+        assert all(words in order for words in ("WHAT-IF", "plant/scenario.yaml", case, *planned.shares))

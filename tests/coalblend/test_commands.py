@@ -28,7 +28,7 @@ def test_plan_json_has_the_documented_fields(cli):
 
 def test_exit_codes(cli, tmp_path):
     code, out, _ = cli("plan", "--set", "limits.gcv.min=7500")
-    assert (code, "gcv min 7500" in out) == (3, True)
+    assert (code, "GCV min 7,500" in out) == (3, True)
     assert cli("plan", "--set", "limits.ht.min=1425", "--method", "search", "--time-limit", "0.5")[0] == 4
     assert [
         cli("plan", *bad)[0]

@@ -1,11 +1,14 @@
 """What all results share: their JSON."""
 
+import datetime as dt
 import json
 import math
-from dataclasses import field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
 from pydantic import BaseModel
+
+from fuels.errors import Key
 
 
 def optional() -> Any:
@@ -35,8 +38,38 @@ def to_plain(value: Any) -> Any:
     return plain
 
 
+@dataclass
+class Setting:
+    """A key of a scenario, and its value. None is a key that was removed."""
+
+    key: Key
+    value: Any
+
+
+@dataclass(kw_only=True)
+class Provenance:
+    """What a result was made from, and when.
+
+    `edits` are what the scenario's file does not hold, and `adjusted` the file's own changes to the sheet's values.
+    A comparison has the `parts` that it compares.
+    """
+
+    scenario: str = ""
+    case: str | None = None
+    edits: list[Setting] = field(default_factory=list)
+    adjusted: list[Setting] = field(default_factory=list)
+    parts: "dict[str, Provenance]" = field(default_factory=dict)
+    made: str = field(default_factory=lambda: dt.datetime.now().strftime("%Y-%m-%d %H:%M"))
+
+    @property
+    def is_what_if(self) -> bool:
+        return bool(self.case or self.edits)
+
+
 class Result:
-    """What a command returns."""
+    """What a command returns. Its `provenance` is for reports, and is no part of the JSON."""
+
+    provenance: Provenance | None = None
 
     def to_dict(self) -> Any:
         """The JSON, as lists and dicts."""

@@ -1,0 +1,1 @@
+"""What the workbench knows and does, with no browser in it."""
