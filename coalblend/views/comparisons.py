@@ -5,11 +5,15 @@ from itertools import chain
 from typing import Any
 
 from coalblend.views.blends import money
-from coalblend.views.blocks import READ, Block, Chart, Column, Table, Text, View, titled
+from coalblend.views.blocks import READ, Block, Chart, Column, Table, Text, View, label, measured, rate, titled
 from coalblend.views.charts import share_bars
 from coalblend.views.front_comparisons import compared_fronts
 from coalblend.views.notes import model_notes, source_lines
+from coalblend.wording.names import with_limits_labelled
+from coalblend.wording.settings import swept_name
 from fuels.errors import listing
+from fuels.properties import COSTS, PROPERTIES
+from scenarios.files.schema import Scenario
 from scenarios.studies.results.blends import Blend
 from scenarios.studies.results.changes import Change
 from scenarios.studies.results.comparisons import Comparison
@@ -19,12 +23,20 @@ from scenarios.studies.results.schedules import Schedule
 SHOWN_CHANGES = 40
 
 
+def _what(change: Change) -> str:
+    """The JSON has a dotted key, a coal with a property, or a period."""
+    coal, _, name = change.what.rpartition(": ")
+    if coal and name in PROPERTIES:
+        return f"{coal}: {label(name)}"
+    return swept_name(change.what) if change.what.partition(".")[0] in Scenario.model_fields else change.what
+
+
 def change_tables(title: str, changes: Sequence[Change]) -> list[Block]:
     def plain(value: Any) -> Any:
         return ", ".join(map(str, value)) if isinstance(value, list) else value
 
     columns = [Column("What"), Column("Before"), Column("After")]
-    rows = [[own.what, plain(own.before), plain(own.after)] for own in changes]
+    rows = [[_what(own), plain(own.before), plain(own.after)] for own in changes]
     note = f"{SHOWN_CHANGES} of {len(rows):,} are shown; the JSON and workbook hold all."
     return [
         Table(title, columns, rows[:SHOWN_CHANGES], note=note if len(rows) > SHOWN_CHANGES else "", places=READ),
@@ -34,7 +46,8 @@ def change_tables(title: str, changes: Sequence[Change]) -> list[Block]:
 
 def _plan_blocks(result: Comparison, plans: Sequence[Blend]) -> list[Block]:
     def row(name: str, unit: str) -> list[Any]:
-        return [titled(name, unit), *(plan.figure(name) for plan in plans)]
+        values = (plan.figure(name) for plan in plans)
+        return [titled(name, unit), *(rate(own) if name in COSTS else measured(own, unit) for own in values)]
 
     names, first = [run.name for run in result.runs], plans[0]
     coals = dict.fromkeys(coal for plan in plans for coal in plan.shares)
@@ -45,7 +58,8 @@ def _plan_blocks(result: Comparison, plans: Sequence[Blend]) -> list[Block]:
     rows.append([titled("change in cost", change_unit), *(run.cost_change for run in result.runs)])
     rows += [row(name, own.unit) for name, own in first.predictions.items()]
     if any(run.evaluation for run in result.runs):
-        rows.append(["Breaks", *(listing(run.evaluation.broken) if run.evaluation else "" for run in result.runs)])
+        broken = (listing(run.evaluation.broken) if run.evaluation else "" for run in result.runs)
+        rows.append(["Breaks", *map(with_limits_labelled, broken)])
     return [
         Table("Plans", [Column(""), *map(Column, names)], rows, key=True),
         Chart("Blends", lambda palette: share_bars(palette, names, [plan.shares for plan in plans])),

@@ -42,7 +42,7 @@ def todays_order(result: Schedule) -> Table:
         rows += [[turn.date, turn.shift, turn.boiler, *line] for line in lines]
         tones += [_tone(turn)] * len(lines)
     columns = [*map(Column, ("Date", "Shift", "Boiler", "Mill", "Coal", "Share (%)")), Column("Tonnes (t)", 0)]
-    return Table("Today's order", columns, rows, tones=tones)
+    return Table("Today's order", columns, rows, tones=tones, order=True)
 
 
 def _tightest(periods: list[Period]) -> str:

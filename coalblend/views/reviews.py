@@ -6,6 +6,7 @@ from typing import Any
 from coalblend.views.blocks import FILES, Block, Chart, Column, Table, Text, Tone, View, label, titled, warnings_of
 from coalblend.views.charts import GREY, Figure, colourless, figure, line
 from coalblend.views.notes import model_notes, source_lines
+from coalblend.wording.names import with_limits_labelled
 from coalblend.wording.reviews import against_the_plans, alarm_text, calibration_text, savings, what_was_burnt
 from fuels.units import shown
 from scenarios.studies.results.reviews import Drift, Review, Variance
@@ -46,7 +47,9 @@ def _breaches(review: Review) -> Block:
     if not review.breaches:
         return Text("No limit was broken.", "good")
     columns = [*map(Column, ("Limit", "Periods by prediction", "Periods by measurement", "First", "Last"))]
-    rows: list[list[Any]] = [[own.limit, own.predicted, own.measured, own.first, own.last] for own in review.breaches]
+    rows: list[list[Any]] = [
+        [with_limits_labelled(own.limit), own.predicted, own.measured, own.first, own.last] for own in review.breaches
+    ]
     tones: list[Tone] = ["bad" if own.measured else "warn" for own in review.breaches]
     return Table("Limits broken", columns, rows, tones=tones, note="A prediction counts with its safety margin.")
 

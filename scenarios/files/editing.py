@@ -10,13 +10,12 @@ from fuels.words import name_key
 from scenarios.files.document import draft_document
 from scenarios.files.layers import KEYED_BY_PROPERTY, RIVALS, Layer, usual_spelling
 from scenarios.files.saving import with_relative_paths
+from scenarios.files.schema import MODEL_SOURCES
 
 ABSENT: Any = object()
 _SHORT_KEYS = ("file", "use", "amount", "total")
 # A case that changes one entry of these takes no others from the base.
 _TAKEN_WHOLE = ("holds", "reserve", "closing", "turbine_heat_rate")
-# Another model is named in one way only, and keeps nothing that describes the old one's file.
-_CLEARED_BY_MODEL = {"use": ("file", "inputs", "check", "trees", "unit"), "file": ("use",)}
 
 
 def value_at(data: Any, path: Key, default: Any = None) -> Any:
@@ -32,12 +31,16 @@ def value_at(data: Any, path: Key, default: Any = None) -> Any:
 
 def spelled_out(data: Any, path: Key = ()) -> Any:
     """A layer, with the short forms that only the schema knows written as mappings."""
+    if isinstance(data, dict) and path[:-1] == ("schedule", "contracts"):
+        return [data]
     if isinstance(data, dict):
         return {key: spelled_out(own, (*path, key)) for key, own in data.items()}
     if isinstance(data, list):
         return [spelled_out(own, (*path, at)) for at, own in enumerate(data)]
     if data is not None and path in (("schedule", "reserve"), ("schedule", "closing")):
         return {"total": data}
+    if data is not None and path[:-1] == ("schedule", "ageing"):
+        return {"rate": data}
     is_loading = path[-1:] == ("holds",) or path[-2:] == ("measured", "blend")
     return {data: 100} if is_loading and isinstance(data, str) else data
 
@@ -78,16 +81,23 @@ def _spelled(mapping: Layer, key: str, is_property: bool = False) -> str:
 
 def _opened(own: Any, path: Key, settings: Layer) -> Any:
     """A copy of what is written at `path`, as a mapping or a list."""
+    effective = value_at(settings, path)
+    if isinstance(effective, list) and not isinstance(own, list):
+        return effective.copy()
     if isinstance(own, dict | list):
         return own.copy()
-    effective = value_at(settings, path)
-    if isinstance(effective, list):
-        return effective.copy()
     if not isinstance(effective, dict):
         return {}
     if own is ABSENT or own is None:
-        return effective.copy() if path[-1] in _TAKEN_WHOLE or path[-2:] == ("measured", "blend") else {}
+        is_whole = path[-1] in _TAKEN_WHOLE or path[-2:] == ("measured", "blend") or path[-2:-1] == ("ageing",)
+        return effective.copy() if is_whole else {}
     return {key: value for key, value in effective.items() if value == own} or effective.copy()
+
+
+def _is_another_model(key: str, model: Any) -> bool:
+    """A newer file in place of the old is still the same model."""
+    sources = MODEL_SOURCES.intersection(model if isinstance(model, dict) else ())
+    return key in MODEL_SOURCES and bool(sources) and sources | {key} != {"file"}
 
 
 def _with(own: Any, done: Key, rest: Key, value: Any, settings: Layer) -> Any:
@@ -106,8 +116,10 @@ def _with(own: Any, done: Key, rest: Key, value: Any, settings: Layer) -> Any:
     key = _spelled(inner, step, is_property)
     inner[key] = _with(inner.get(key, ABSENT), (*done, step), rest[1:], value, settings)
     if not rest[1:] and value is not ABSENT and value is not None:
-        for rival in _CLEARED_BY_MODEL.get(step, ()) if is_model else [RIVALS[step]] if step in RIVALS else ():
-            inner.pop(_spelled(inner, rival), None)
+        if is_model and _is_another_model(step, value_at(settings, done)):
+            inner = {key: value}  # as in a case, another model keeps nothing of this one's settings
+        if step in RIVALS:
+            inner.pop(_spelled(inner, RIVALS[step]), None)
     inner = {key: item for key, item in inner.items() if item is not ABSENT}
     may_be_short = done and step in _SHORT_KEYS and is_model == (step == "use") and not isinstance(own, dict)
     if may_be_short and list(inner) == [step] and inner[step] is not None:

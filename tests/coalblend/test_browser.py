@@ -259,6 +259,12 @@ def test_cases_fronts_and_two_tabs(page, plant):
         go(page, "Runs")
         page.get_by_role("cell", name="Schedule").click()
         expect(page.locator(".result-run")).to_contain_text("Stock by day")
+        go(page, "Review")
+        plant.with_name("burns.csv").write_text("date,Hunter (t),Borneo (t)\n2027-01-04,3000,2000\n")
+        load(page, "Load a burn sheet", plant.with_name("burns.csv"))
+        expect(page.get_by_text("Burn sheet (1 set)")).to_be_visible()
+        press(page, "Review the burns")
+        expect(foot).to_contain_text("5,000 t were burnt for 482,000 USD")
 
         plant.write_text(
             text.replace("step: 5", "step: 1").replace("max_coals: 4", "max_coals: 8").replace("1250", "1425")
@@ -300,19 +306,19 @@ def test_a_front_report_compares_two_points_and_filters_by_brushing(page, plant,
     expect(brushed.locator("td:first-child")).to_have_text(kept)
 
 
-@pytest.mark.parametrize(("case", "keys"), [("mills", {"mills.premix": [50]}), ("wet-season", {"blend.parts": 24})])
-def test_the_order_prints_alone_on_one_page(page, plant, tmp_path, case, keys):
-    planned = coalblend.plan(plant, case=case, set=keys, why=False, alternatives=0, out=tmp_path / "run")
+@pytest.mark.parametrize("study", ["plan", "schedule"])
+def test_a_long_order_prints_alone_on_one_page(page, plant, tmp_path, study):
+    keys = {"blend.parts": 24, "schedule.days": 1, "schedule.shifts": 8, "schedule.boilers": {"U1": {}, "U2": {}}}
+    quick = {"why": False, "alternatives": 0} if study == "plan" else {}
+    result = getattr(coalblend, study)(plant, case="price-shock", set=keys, out=tmp_path / "run", **quick)
+    tonnes = [f"{own:,.0f}" for own in (result if study == "plan" else result.periods[-1]).tonnes.values()]
     page.goto((tmp_path / "run/report.html").as_uri())
-    first, *rest = printed(page, "A4", tmp_path / "all.pdf")
-    assert (f"{planned.total_tonnes:,.0f}" in first, "Side Level" in first, "Side Level" in rest[0]) == (
-        True,
-        False,
-        True,
-    )
-    assert all(f"Case: {case}" in sheet for sheet in rest)
+    sheets = printed(page, "A4", tmp_path / "all.pdf")
+    assert all("Case: price-shock" in sheet for sheet in sheets)
     page.evaluate("window.print = () => {}")
-    for paper in ("A4", "Letter"):
+    for paper in ("Letter", "A4"):
         press(page, "Print the order")
         [order] = printed(page, paper, tmp_path / "order.pdf")
-        assert all(words in order for words in ("WHAT-IF", "plant/scenario.yaml", case, *planned.shares))
+        assert all(words in order for words in ("WHAT-IF", "plant/scenario.yaml", *tonnes))
+        assert "Cost" not in order
+    assert sheets[0] == order

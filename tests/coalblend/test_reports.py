@@ -30,10 +30,12 @@ def rows_of(path):
 
 @pytest.mark.parametrize(
     "command",
-    [["plan", "--no-why"], ["evaluate", "--blend", "Hunter=100"], ["whatif"], ["pareto", "--objectives", "cost,gcv"], ["schedule"]],
+    [["plan", "--no-why"], ["evaluate", "--blend", "Hunter=100"], ["whatif"], ["pareto", "--objectives", "cost,gcv"], ["schedule"], ["review", "burns.csv"]],
     ids=lambda command: command[0],
 )  # fmt: skip
-def test_every_output_names_its_scenario_case_edits_and_date(plant, cli, tmp_path, command):
+def test_every_output_names_its_scenario_case_edits_and_date(plant, cli, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "burns.csv").write_text("date,Hunter (t)\n2027-01-04,3000\n")
     edits = [part for key, value in SMALL.items() for part in ("--set", f"{key}={value}")]
     _, out, _ = cli(command[0], plant, *command[1:], "--case", "WET-season", *edits, "--out", tmp_path / "run")
     notes = openpyxl.load_workbook(tmp_path / "run/report.xlsx")["Notes"]["A2"].value

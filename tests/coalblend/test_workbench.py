@@ -1,7 +1,6 @@
 """The workbench's state, with no browser."""
 
 import os
-import typing
 
 import pytest
 from hypothesis import given
@@ -9,7 +8,7 @@ from hypothesis import strategies as st
 
 import coalblend
 from coalblend.wording.settings import fault_on_screen
-from coalblend.workbench.state import runs, studies
+from coalblend.workbench.state import keeping, runs, studies
 from coalblend.workbench.state.answers import answers_to
 from coalblend.workbench.state.cells import Cell, cell_of, type_in
 from coalblend.workbench.state.choices import Choices
@@ -164,7 +163,7 @@ def test_a_scenario_with_faults_stays_a_draft(session, plant):
 
 def test_a_result_is_stale_only_while_its_inputs_differ(own, tmp_path):
     job, sheet = finished(own, studies.plan(False)), tmp_path / "own.csv"
-    own.edit(("schedule", "days"), 3)
+    own.drafts.add_case(own.inputs(), "other")
     assert not job.is_stale(own.inputs())
     own.edit(SOX, 600)
     assert job.is_stale(own.inputs())
@@ -172,7 +171,7 @@ def test_a_result_is_stale_only_while_its_inputs_differ(own, tmp_path):
     assert not job.is_stale(own.inputs())
     sheet.write_text(sheet.read_text().replace("B,60", "B,99"))
     assert job.is_stale(own.inputs())
-    assert refusal(runs.keep, job, own.inputs()).code == coalblend.Code.CONFLICT
+    assert refusal(keeping.keep, job, own.inputs()).code == coalblend.Code.CONFLICT
 
 
 def test_a_pin_keeps_its_inputs_after_a_save(own):
@@ -237,8 +236,8 @@ def test_every_key_of_the_schema_has_a_control(session):
             if inner is None or name == "columns":
                 yield (*path, name)
             else:
-                is_listed = typing.get_origin(annotation) is list and name != "coals"
-                yield from keys_of(inner, (*path, name, *(["x"] if is_named else [0] if is_listed else [])))
+                is_listed = name in ("check", "committed", "contracts", "periods")
+                yield from keys_of(inner, (*path, name, *["x"][:is_named], *[0][:is_listed]))
 
     def shown(control):
         return {control.key}.union(*map(shown, control.members)) if isinstance(control, Group) else {control.key}
@@ -275,10 +274,10 @@ def test_runs_reopen_and_what_ifs_stand_apart(own):
     own.edit(("heat", "amount"), 1000)
     own.save()
     order = finished(own, studies.plan(False))
-    runs.keep(order, own.inputs())
+    keeping.keep(order, own.inputs())
     own.edit(SOX, 600)
     what_if = finished(own, studies.plan(False))
-    runs.keep(what_if, own.inputs())
+    keeping.keep(what_if, own.inputs())
     assert ("what-ifs" in order.kept_as, "what-ifs" in what_if.kept_as) == (False, True)
     reopened = runs.reopened(own.plant, what_if.kept_as)
     assert (reopened.shares, reopened.provenance) == (what_if.result.shares, what_if.result.provenance)
@@ -291,6 +290,23 @@ def test_runs_reopen_and_what_ifs_stand_apart(own):
     finished(own, studies.morning())
     assert finished(own, studies.morning()).result.since_last
     assert sorted(run.kind for run in runs.listed_runs(own.plant)) == ["Plan", "Plan", "Schedule", "Schedule"]
+
+
+def test_a_review_follows_its_burn_sheet_and_takes_answers(own, tmp_path):
+    (tmp_path / "burns.csv").write_text("Date,A (t),B (t)\n01/02/2027,100,300\n01/03/2027,100,300\n")
+    own.save()
+    own.edit(("burns", "file"), "burns.csv")
+    asked = own.start(studies.review(False))
+    asked.done.wait()
+    day_first, _ = answers_to(asked.faults[0], own.inputs())
+    own.edit(day_first.key, day_first.value)
+    job = finished(restarted(own), studies.review(False))
+    assert ([period.date for period in job.result.periods], own.inputs().edits) == (["2027-02-01", "2027-03-01"], [])
+    keeping.keep(job, own.inputs())
+    assert runs.reopened(own.plant, job.kept_as).actual_cost == pytest.approx(2 * (100 * 100 + 300 * 60))
+    assert not job.is_stale(own.inputs())
+    (tmp_path / "burns.csv").write_text("Date,A (t)\n")
+    assert job.is_stale(own.inputs())
 
 
 def test_deliveries_are_edited_in_their_own_form(session, plant):

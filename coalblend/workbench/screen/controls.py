@@ -161,7 +161,7 @@ class GroupControl:
         if isinstance(self.box, ui.expansion):
             scene = self.tab.scene
             assert scene
-            filled = [own for own in group.fields if value_at(scene.inputs.settings, own.key) is not None]
+            filled = [own for own in group.fields if value_at(scene.inputs.controlled, own.key) is not None]
             self.box.text = f"{group.title} ({len(filled)} set)" if filled else group.title
             faults = scene.reading.report.faults
             if any(_is_within(own.key, fault.key) for own in filled for fault in faults):

@@ -10,6 +10,7 @@ from coalblend.render.page import TEMPLATES
 from coalblend.views.blocks import Text
 from coalblend.workbench.screen.cases import CasesPanel
 from coalblend.workbench.screen.fronts import FrontsPanel
+from coalblend.workbench.screen.review import ReviewPanel
 from coalblend.workbench.screen.runs import RunsPanel
 from coalblend.workbench.screen.saving import ScenarioBar
 from coalblend.workbench.screen.schedule import SchedulePanel
@@ -40,6 +41,7 @@ PANELS: dict[str, type[Panel]] = {
     "Cases": CasesPanel,
     "Fronts": FrontsPanel,
     "Schedule": SchedulePanel,
+    "Review": ReviewPanel,
     "Runs": RunsPanel,
 }
 _PLANS_INPUTS = ("Yard", "Settings")  # pages that give the plan's verdict

@@ -14,7 +14,7 @@ from coalblend.views.blocks import Block, Chart, Text, View
 from coalblend.views.provenance import report_of
 from coalblend.workbench.screen.tab import Scene, Tab
 from coalblend.workbench.screen.widgets import Redrawn, button, markup, note
-from coalblend.workbench.state import runs
+from coalblend.workbench.state import keeping
 from coalblend.workbench.state.jobs import Job
 from coalblend.workbench.state.studies import Kind
 from scenarios.studies.results.base import Provenance, Result
@@ -64,12 +64,8 @@ def downloads(tab: Tab, result: Callable[[], Result], is_stale: Callable[[], boo
 
 
 def verdict_of(title: str, view: View) -> Text:
-    first = view.blocks[0]
-    return (
-        Text(f"{title}: {first.text}", first.tone or "good")
-        if isinstance(first, Text)
-        else Text(f"{title}: done.", "good")
-    )
+    first = next(block for block in view.blocks if isinstance(block, Text))
+    return Text(f"{title}: {first.text}", first.tone if first.tone in ("warn", "bad") else "good")
 
 
 class ResultBox:
@@ -113,6 +109,6 @@ class ResultBox:
             downloads(self.tab, lambda: result, lambda: self.stale.visible, bool(view.order))
             if job.study.command:
                 self.keep = button(
-                    "", lambda: self.tab.act(lambda: runs.keep(job, self.tab.session.inputs())), "archive"
+                    "", lambda: self.tab.act(lambda: keeping.keep(job, self.tab.session.inputs())), "archive"
                 )
         markup(view_html(view, scene))

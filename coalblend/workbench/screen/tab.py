@@ -104,5 +104,5 @@ class Tab:
         if self.scene and (self.scene.inputs.scenario, self.scene.inputs.case) != (inputs.scenario, inputs.case):
             self.opened.clear()
         choices = Choices(inputs, self._readings[1])
-        self.scene = Scene(inputs, choices.reading, choices, Forms(inputs.settings, choices, self.opened), doubts)
+        self.scene = Scene(inputs, choices.reading, choices, Forms(inputs.controlled, choices, self.opened), doubts)
         self.unreadable = ()

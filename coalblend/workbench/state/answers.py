@@ -29,8 +29,8 @@ def page_of(fault: Fault) -> str | None:
 def _table_at_fault(fault: Fault, inputs: Inputs) -> Key | None:
     coals = inputs.settings.get("coals")
     keys: list[Key] = [("coals", at) for at in range(len(coals))] if isinstance(coals, list) else [("coals",)]
-    keys += [("schedule", "deliveries"), ("schedule", "heat")]
-    files = {key: (inputs.plant.folder / str(value_at(inputs.settings, (*key, "file")))).name for key in keys}
+    keys += [("schedule", "deliveries"), ("schedule", "heat"), ("burns",), ("surveys",), ("schedule", "burns")]
+    files = {key: (inputs.plant.folder / str(value_at(inputs.controlled, (*key, "file")))).name for key in keys}
     return next((key for key, name in files.items() if fault.place and fault.place.file.startswith(name)), None)
 
 
@@ -47,7 +47,7 @@ def answers_to(fault: Fault, inputs: Inputs) -> list[Answer]:
     """Only a question has answers. The settings of other faults are examples, with blanks to fill in."""
     table = _table_at_fault(fault, inputs)
     key = (*table, *fault.key) if table and fault.key[:1] == ("columns",) else fault.key
-    if fault.code is Code.UNKNOWN and key and not isinstance(value_at(inputs.settings, key, []), list):
+    if fault.code is Code.UNKNOWN and key and not isinstance(value_at(inputs.controlled, key, []), list):
         return [Answer("Remove this setting", key, None)]  # such as a rule for a coal that has left the sheet
     if table is None or fault.code not in (Code.AMBIGUOUS, Code.UNKNOWN):
         return []

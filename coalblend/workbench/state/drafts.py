@@ -51,7 +51,7 @@ class Drafts:
         _, saved = self._on_file(scenario)
         draft = self.memory.work(scenario).draft
         written = saved if draft is None else rebased(draft.start, draft.written, saved or draft.start)
-        return Inputs(self.plant, scenario, case, written, saved)
+        return Inputs(self.plant, scenario, case, written, saved, self.memory.work(scenario).records)
 
     def write(self, inputs: Inputs, written: Layer) -> None:
         edited = replace(inputs, written=written)

@@ -12,10 +12,12 @@ from pydantic.fields import FieldInfo
 from coalblend.wording.hints import hint_of
 from coalblend.wording.settings import control_titles
 from coalblend.workbench.state.choices import Choices, Options
+from coalblend.workbench.state.inputs import RECORDS
 from fuels.errors import Key
 from scenarios.files.editing import value_at
 from scenarios.files.layers import Layer
 from scenarios.files.schema import Override, Scenario
+from scenarios.files.tables import TableSpec
 from scenarios.files.yaml_text import scalar_of
 
 Kind = Literal["text", "figures", "flag", "choice", "names"]
@@ -24,8 +26,9 @@ PYTHON_ONLY = ("function", "module")
 _RARELY_SET = {
     "models": ("file", "inputs", "unit", "check", "trees", "anchor", "extrapolate", "reference_temperature"),
     "coals": ("encoding", "decimal", "dates", "rows"),
-    "deliveries": ("sheet", "range", "encoding", "decimal", "dates", "rows", "columns"),
-    "heat": ("sheet", "range", "encoding", "decimal", "dates", "rows", "columns"),
+    **dict.fromkeys(
+        ("deliveries", "heat", *RECORDS), ("sheet", "range", "encoding", "decimal", "dates", "rows", "columns")
+    ),
 }
 _OFTEN_OVERRIDDEN = ("on", "from", "to", "shift", "boiler_name", "heat")
 
@@ -228,6 +231,9 @@ class Forms:
 
     def side_panel(self) -> list[Field | Group]:
         return [self.of("heat", "amount"), self.of("limits")]
+
+    def review_page(self) -> list[Group]:
+        return [self._part((name,), TableSpec) for name in RECORDS]
 
     def yard_page(self) -> list[Field | Group]:
         return [self.of(key) for key in ("adjust", "add", "coals")]

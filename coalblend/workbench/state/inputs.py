@@ -10,9 +10,11 @@ from coalblend.wording.settings import control_name, value_text
 from coalblend.workbench.state.plant import Plant
 from fuels.errors import Key
 from scenarios.files.document import Document, draft_document
-from scenarios.files.editing import ABSENT, Editor, differences, spelled_out
+from scenarios.files.editing import ABSENT, Editor, differences, spelled_out, value_at
 from scenarios.files.layers import Layer
 from scenarios.files.saving import files_named, with_relative_paths
+
+RECORDS = ("burns", "surveys")
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Inputs:
     case: str | None
     written: Layer
     saved: Layer
+    records: Layer
 
     @property
     def path(self) -> Path:
@@ -81,6 +84,17 @@ class Inputs:
     def settings(self) -> Layer:
         """Every key with the case applied, as the controls show it."""
         return self._shown(self.draft.layered(self.case))
+
+    @cached_property
+    def tables_to_review(self) -> Layer:
+        """Until a burn sheet is chosen, it is the schedule's."""
+        tables = {"burns": value_at(self.settings, ("schedule", "burns"))} | self.records
+        return {name: {"file": own} if isinstance(own, str) else own for name, own in tables.items() if own}
+
+    @property
+    def controlled(self) -> Layer:
+        """All that has a control."""
+        return self.settings | self.tables_to_review
 
     def own(self, case: str | None) -> Layer:
         """The keys that the base or a case sets itself."""
@@ -120,7 +134,7 @@ class Inputs:
     def files(self) -> list[Path]:
         return files_named([self.draft.base, *self.draft.cases.values()])
 
-    def fingerprint(self, *ignored: str) -> str:
+    def fingerprint(self) -> str:
         """Equal only while this case's keys, and the files that they name, are unchanged."""
-        keys = {key: own for key, own in self.draft.layered(self.case).items() if key not in ignored}
+        keys = self.draft.layered(self.case)
         return json.dumps([keys, list(map(self.plant.digest, files_named(keys)))], sort_keys=True)

@@ -29,12 +29,16 @@ class Pin(BaseModel):
 
 
 class Work(BaseModel):
-    """On one scenario. `blends` are by case. `confirmed` has the sheet that each typed-over cell was meant for."""
+    """On one scenario. `blends` are by case. `confirmed` has the sheet that each typed-over cell was meant for.
+
+    `records` are the tables to review, which are no part of the scenario.
+    """
 
     draft: Draft | None = None
     pins: dict[str, Pin] = {}
     blends: dict[str, Trial] = {}
     confirmed: dict[str, str] = {}
+    records: Layer = {}
 
 
 class Remembered(BaseModel):

@@ -46,7 +46,7 @@ class Plant:
 
     @property
     def what_ifs(self) -> Path:
-        """Runs with a case or unsaved edits stand apart, so that no review takes one for an order."""
+        """Runs with unsaved edits stand apart, so that no review takes one for an order."""
         return self.runs / "what-ifs"
 
     def confined(self) -> AbstractContextManager[None]:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from coalblend.api.plant import init
-from coalblend.workbench.state import overrides, runs
+from coalblend.workbench.state import keeping, overrides
 from coalblend.workbench.state.drafts import Drafts
-from coalblend.workbench.state.inputs import Inputs
+from coalblend.workbench.state.inputs import RECORDS, Inputs
 from coalblend.workbench.state.jobs import Job, Jobs
 from coalblend.workbench.state.memory import Memory, Pin
 from coalblend.workbench.state.plant import SCENARIO_SUFFIXES, Plant
@@ -19,7 +19,7 @@ from fuels.errors import Code, Fault, InputError, Key, raise_any
 from fuels.files import read_bytes
 from fuels.sheets.grid import MAX_FILE_MB
 from scenarios.files.document import BASE, SCENARIO_FILE
-from scenarios.files.editing import ABSENT, value_at
+from scenarios.files.editing import ABSENT, Editor, value_at
 from scenarios.files.tables import TABLE_SUFFIXES
 from scenarios.files.yaml_text import fold
 from scenarios.studies.results.plans import Plan
@@ -88,6 +88,13 @@ class Session:
     def edit(self, key: Key, value: Any) -> None:
         """In the open case. The sheet is the base's, unless the case has one of its own."""
         inputs = self.inputs()
+        if key[0] in RECORDS:
+            records = Editor(inputs.tables_to_review, inputs.path, None).with_own(
+                key, ABSENT if value is None else value
+            )
+            with self.memory.changing_work(self.scenario) as work:
+                work.records = records
+            return
         if key[0] == "coals" and inputs.settings.get("coals") == inputs.own(None).get("coals"):
             inputs = inputs.in_case(None)
         overrides.in_doubt(self.memory, inputs)  # notes which sheet any new ones are for, before that changes
@@ -166,7 +173,7 @@ class Session:
         if not job.result or not job.study.command or saved.case not in (None, *saved.draft.cases):
             return
         if (job.inputs.scenario, job.inputs.saved) != (saved.scenario, saved.saved) and not job.is_stale(saved):
-            runs.request_of(job, saved).sign(job.result)
+            keeping.request_of(job, saved).sign(job.result)
             self.jobs.put(replace(job, inputs=saved, kept_as="" if job.inputs.unsaved else job.kept_as))
 
     def start(self, study: Study) -> Job:

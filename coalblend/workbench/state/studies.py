@@ -5,16 +5,22 @@ import json
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Literal, TypedDict
 
-from coalblend.api import planning
+from coalblend.api import planning, reviews
 from coalblend.api.plant import compare
 from coalblend.workbench.state.inputs import Inputs
 from coalblend.workbench.state.memory import Pin
+from coalblend.workbench.state.runs import listed_runs
 from coalblend.workbench.state.trial import Trial
 from fuels.errors import Code, InputError
 from optimizer.options import Listener
 from scenarios.files.document import BASE
+from scenarios.files.layers import Layer, normalised
+from scenarios.files.saving import files_named
+from scenarios.files.tables import TableSpec
+from scenarios.runs.routine import dated_folder
 from scenarios.studies.results.base import Result
 
 Kind = Literal["plan", "cases", "fronts", "schedule", "review"]
@@ -41,23 +47,19 @@ class Study:
     keys: Mapping[str, Any] | None = None
 
 
-def of_one_day(inputs: Inputs) -> str:
-    return inputs.fingerprint("schedule")
-
-
 def plan(explain: bool) -> Study:
     def work(inputs: Inputs, watch: Watch) -> Result:
         others = ALTERNATIVES if explain else 0
         return planning.plan(inputs.document(), case=inputs.case, why=explain, alternatives=others, **watch)
 
-    return Study("plan", "Plan", work, of_one_day, "plan")
+    return Study("plan", "Plan", work, Inputs.fingerprint, "plan")
 
 
 def cases() -> Study:
     """Every case against the base, whichever is open."""
 
     def basis(inputs: Inputs) -> str:
-        every = {case or BASE: of_one_day(inputs.in_case(case)) for case in (None, *inputs.draft.cases)}
+        every = {case or BASE: inputs.in_case(case).fingerprint() for case in (None, *inputs.draft.cases)}
         return json.dumps([every, inputs.draft.sweep])
 
     return Study(
@@ -88,7 +90,7 @@ def fronts(objectives: Sequence[str], other_cases: Sequence[str], pins: Mapping[
         return compare(found) if len(found) > 1 else found[name]
 
     def basis(inputs: Inputs) -> str:
-        return json.dumps(list(map(of_one_day, overlaid(inputs).values())))
+        return json.dumps(list(map(Inputs.fingerprint, overlaid(inputs).values())))
 
     command = "" if other_cases or pins else "pareto"
     return Study("fronts", "Fronts", work, basis, command, {"objectives": list(objectives)})
@@ -115,6 +117,36 @@ def morning() -> Study:
         return planning.schedule(inputs.document(), case=inputs.case, runs=inputs.plant.runs, **watch)
 
     return Study("schedule", "Morning's schedule", work, _of_today)
+
+
+def _to_review(inputs: Inputs) -> Layer:
+    return {name: normalised(own, inputs.plant.folder, TableSpec) for name, own in inputs.tables_to_review.items()}
+
+
+def review(calibrate: bool) -> Study:
+    def work(inputs: Inputs, watch: Watch) -> Result:
+        plant, tables = inputs.plant, _to_review(inputs)
+        if "file" not in tables.get("burns", ()):
+            raise InputError(Code.MISSING, "There is no burn sheet yet.", "Press “Load a burn sheet”.")
+        result = reviews.review(
+            inputs.document(),
+            tables["burns"],
+            surveys=tables.get("surveys"),
+            runs=plant.runs if plant.runs.is_dir() else None,
+            calibrate=dated_folder(plant.folder / "models", dt.date.today(), "calibrated") if calibrate else None,
+            case=inputs.case,
+            **watch,
+        )
+        for own in (result.calibrated or {}).values():  # as the list of models has it
+            own.folder = own.folder and Path(own.folder).relative_to(plant.folder).as_posix()
+        return result
+
+    def basis(inputs: Inputs) -> str:
+        plant, tables = inputs.plant, _to_review(inputs)
+        orders = [own.name for own in listed_runs(plant) if own.is_order]
+        return json.dumps([inputs.fingerprint(), tables, list(map(plant.digest, files_named(tables))), orders])
+
+    return Study("review", "Review", work, basis, "review")
 
 
 def scored(inputs: Inputs, trial: Trial) -> Result:
