@@ -10,7 +10,7 @@ from coalblend.views.charts import share_bars
 from coalblend.views.front_comparisons import compared_fronts
 from coalblend.views.notes import model_notes, source_lines
 from coalblend.wording.names import with_limits_labelled
-from coalblend.wording.settings import swept_name
+from coalblend.wording.settings import swept_name, value_text
 from fuels.errors import listing
 from fuels.properties import COSTS, PROPERTIES
 from scenarios.files.schema import Scenario
@@ -33,7 +33,7 @@ def _what(change: Change) -> str:
 
 def change_tables(title: str, changes: Sequence[Change]) -> list[Block]:
     def plain(value: Any) -> Any:
-        return ", ".join(map(str, value)) if isinstance(value, list) else value
+        return value_text((), value) if isinstance(value, list | dict) else value
 
     columns = [Column("What"), Column("Before"), Column("After")]
     rows = [[_what(own), plain(own.before), plain(own.after)] for own in changes]

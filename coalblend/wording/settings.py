@@ -124,7 +124,7 @@ def setting_text(path: Key, value: Any) -> str:
 
 
 def value_text(path: Key, value: Any) -> str:
-    """Files go by their names alone."""
+    """A file goes without the folders that lead to it on this computer."""
     if isinstance(value, list):
         return "; ".join(value_text(path, own) for own in value)
     if isinstance(value, dict):
@@ -132,7 +132,7 @@ def value_text(path: Key, value: Any) -> str:
         return ", ".join(entries)
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, str) and path[-1:] in (("file",), ("use",)):
+    if isinstance(value, str) and path[-1:] in (("file",), ("use",)) and PurePath(value).is_absolute():
         return PurePath(value).name
     return "" if value is None else str(value)
 

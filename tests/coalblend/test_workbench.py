@@ -240,13 +240,18 @@ def test_every_key_of_the_schema_has_a_control(session):
                 yield from keys_of(inner, (*path, name, *["x"][:is_named], *[0][:is_listed]))
 
     def shown(control):
-        return {control.key}.union(*map(shown, control.members)) if isinstance(control, Group) else {control.key}
+        """With one entry added wherever the screen offers to."""
+        if isinstance(control, Group):
+            opened.update([(*control.key, "x")] if control.names is not None else [(*control.key, 0)][: control.grows])
+        return {control.key}.union(*map(shown, getattr(control, "members", ())))
 
-    wanted = {key for key in keys_of(Scenario, ()) if key[-1] not in PYTHON_ONLY} - {("objectives",)}
-    opened = {key[: at + 1] for key in wanted for at, step in enumerate(key) if step in ("x", 0)}
+    opened = set()
     forms = Forms({}, Choices(session.inputs(), read(session.inputs())), opened)
-    pages = [*forms.side_panel(), *forms.yard_page(), *forms.settings_page(), forms.of("schedule")]
-    assert wanted <= shown(Group((), "", pages))
+    for _ in range(5):
+        keys = shown(
+            Group((), "", [*forms.side_panel(), *forms.yard_page(), *forms.settings_page(), forms.of("schedule")])
+        )
+    assert {key for key in keys_of(Scenario, ()) if key[-1] not in PYTHON_ONLY} - keys == {("objectives",)}
 
 
 @pytest.mark.parametrize(

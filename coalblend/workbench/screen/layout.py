@@ -62,7 +62,11 @@ class Workbench:
         ui.colors(primary="#0b5c8f")
         ui.add_head_html(f"<style>{_asset('blocks.css')}{_asset('workbench.css')}</style>")
         ui.add_head_html(f"<script>{_asset('workbench.js')}{_asset('charts.js')}</script>")
-        with ui.left_drawer().props(f"width=340 bordered breakpoint={NARROW}").classes("side no-print") as self.side:
+        with (
+            ui.left_drawer(value=False)
+            .props(f"show-if-above width=340 bordered breakpoint={NARROW}")
+            .classes("side no-print") as self.side
+        ):
             self.limits = LimitsPanel(self.tab)
         with ui.header().classes("top no-print"):
             with ui.row().classes("bar"):

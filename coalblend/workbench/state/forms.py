@@ -3,7 +3,7 @@
 import types
 import typing
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel
@@ -191,9 +191,7 @@ class Forms:
         control = self._control(key, annotation)
         if isinstance(control, Field):
             return Group(key, "", [control], is_removable=True)
-        return Group(
-            key, self.choices.title(key) or control.title, control.members, "", control.names, is_removable=True
-        )
+        return replace(control, title=self.choices.title(key) or control.title, hint="", is_removable=True)
 
     def _entries(self, key: Key, arguments: tuple[Any, ...], held: Layer) -> Group:
         names = dict.fromkeys([*held, *(str(own[-1]) for own in self.opened if own[:-1] == key)])
@@ -203,7 +201,7 @@ class Forms:
         return Group(key, control_titles(key)[-1], members, hint_of(key), names=unused)
 
     def _items(self, key: Key, annotation: Any, held: list[Any]) -> Group:
-        count = len(held) + ((*key, len(held)) in self.opened)
+        count = len(held) + ((*key, len(held)) in self.opened or (key in self.opened and not held))
         members: list[Field | Group] = [self._entry((*key, at), annotation) for at in range(count)]
         return Group(key, control_titles(key)[-1], members, hint_of(key), grows=key != ("coals",))
 
