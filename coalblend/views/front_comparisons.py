@@ -16,7 +16,7 @@ from scenarios.studies.results.fronts import Front, Objective
 from scenarios.studies.results.plans import Plan
 
 SHOWN_STRETCHES = 5
-MOST_LEVELS = 10
+MOST_LEVELS = 14
 
 
 def _levels(values: list[float], sense: str) -> list[float]:

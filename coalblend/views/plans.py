@@ -127,7 +127,7 @@ def _stage_table(plan: Plan) -> Table:
 
 def _remarks(plan: Plan) -> list[Block]:
     """What binds besides the table's limits, and what the margins cost."""
-    binding = zip(plan.binding, plan.binding_ids or (), strict=True)
+    binding = zip(plan.binding, plan.binding_ids, strict=True) if plan.binding_ids else ()  # an old run has no ids
     remarks: list[Block] = [Text(f"Also binding: {text}.", "warn") for text, own in binding if own.kind != "limit"]
     if plan.margin_cost is not None and plan.value:
         share = plan.margin_cost / abs(plan.value)

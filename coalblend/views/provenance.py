@@ -16,7 +16,9 @@ def _listed(texts: list[str]) -> str:
 
 
 def edits_text(made: Provenance) -> str:
-    return _listed([setting_text(own.key, own.value) for own in made.edits]) or "none"
+    return _listed([setting_text(own.key, own.value) for own in made.edits]) or (
+        "none" if made.are_edits_known else "not recorded"
+    )
 
 
 def _facts(made: Provenance) -> list[tuple[str, str]]:

@@ -80,7 +80,7 @@ def _short_name(own: DemandId) -> str:
         return own.name
     if own.kind == "stock":
         return f"stock of {own.name}"
-    return f"the {own.name} model's training region" if own.kind == "region" else label(own.name)
+    return f"the {label(own.name)} model's training region" if own.kind == "region" else label(own.name)
 
 
 def _blend_or_reason(plan: Plan) -> str:
@@ -101,7 +101,10 @@ def _tables(cases: list[Case], axis: str, units: dict[str, str]) -> list[Block]:
     daily = Column(titled("change", money(base.currency, "day")), 0, signed=True)
     rows = []
     for case in cases:
-        binding = ", ".join(dict.fromkeys(map(_short_name, case.plan.binding_ids or ())))
+        names = (
+            map(_short_name, case.plan.binding_ids) if case.plan.binding_ids else map(in_plain_words, case.plan.binding)
+        )
+        binding = ", ".join(dict.fromkeys(names))
         figures = [case.plan.figure(base.objective), case.change_percent, daily_change(case.plan, base)]
         swept = (_swept_cell(case, key) for key in keys)
         rows.append(["sweep" if case.point else case.name, *swept, _blend_or_reason(case.plan), *figures, binding])

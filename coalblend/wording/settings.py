@@ -55,6 +55,7 @@ _TITLES = {
     "min_share": "Least share",
     "minimize": "Minimise",
     "models.file": "Model file",
+    "models.use": "Model",
     "names": "Mill names",
     "o2": "O2",
     "out": "Out of service",
@@ -72,7 +73,7 @@ _TITLES = {
     "solver": "Search",
     "spread": "Assay errors",
     "surveys": "Stock surveys",
-    "use": "Model",
+    "use": "Builds on",
 }
 # The keys whose entries have names of the user's choosing.
 BY_PROPERTY = ("limits", "models", "spread", "caps", "quantities")

@@ -61,7 +61,8 @@ class Run:
     def provenance(self) -> Provenance:
         """An older run did not record its own."""
         made = self.record.created[:16].replace("T", " ")
-        return self.record.provenance or Provenance(scenario=f"the run {self.name}", case=self.record.case, made=made)
+        guess = Provenance(scenario=f"the run {self.name}", case=self.record.case, are_edits_known=False, made=made)
+        return self.record.provenance or guess
 
     def parsed(self, kind: type[Parsed]) -> Parsed:
         try:

@@ -1,12 +1,15 @@
 """The workbench's state, with no browser."""
 
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import coalblend
+from coalblend.views.provenance import report_of
 from coalblend.wording.settings import fault_on_screen
 from coalblend.workbench.state import keeping, runs, studies
 from coalblend.workbench.state.answers import answers_to
@@ -295,6 +298,12 @@ def test_runs_reopen_and_what_ifs_stand_apart(own):
     finished(own, studies.morning())
     assert finished(own, studies.morning()).result.since_last
     assert sorted(run.kind for run in runs.listed_runs(own.plant)) == ["Plan", "Plan", "Schedule", "Schedule"]
+
+
+def test_the_runs_of_a_release_open_as_reports(own):
+    shutil.copytree(Path(__file__).parents[1] / "released/v1", own.plant.runs)
+    titles = [report_of(runs.reopened(own.plant, run.name)).title for run in runs.listed_runs(own.plant)]
+    assert sorted(titles) == ["Blend evaluation", "Blend plan", "Pareto front", "Schedule", "What-if cases"]
 
 
 def test_a_review_follows_its_burn_sheet_and_takes_answers(own, tmp_path):

@@ -5,6 +5,13 @@ window.loadPlotly = () =>
     document.head.append(Object.assign(document.createElement("script"), { src: "/plotly.js", onload })),
   ));
 
+// Another page starts at its top.
+window.showAddress = (query) => {
+  const pageOf = (own) => new URLSearchParams(own).get("page");
+  if (pageOf(query) !== pageOf(location.search)) scrollTo(0, 0);
+  history.replaceState(null, "", `?${query}`);
+};
+
 window.adoptBlend = (shares) => emitEvent("adopt", shares);
 
 // A page of its own in a hidden frame, so that nothing of the workbench is printed with it.

@@ -25,6 +25,10 @@ class CasesPanel:
             button("Add the case", self._add, "add")
         note("While a case is open, whatever you change goes into that case. All else follows the base.")
         self.own = Redrawn()
+        with ui.row().classes("buttons") as self.of_case:
+            self.used = Chooser("Builds on", lambda names: tab.act(tab.session.build_on, names), multiple=True)
+            self.used.classes("w-64")
+            button("Remove the case", lambda: tab.act(self._remove), "delete_outline")
         with ui.expansion("Sweep").props("dense switch-toggle-side duration=0").classes("group fold") as self.sweep:
             note("The base is planned at every combination of these values. Write them like 350; 400; 450.")
             self.swept = Redrawn()
@@ -65,21 +69,20 @@ class CasesPanel:
                 ui.label(setting_text(key, value))
         if not changes:
             note("Nothing of its own yet. Change a limit, a price or any other setting.")
-        with ui.row().classes("buttons"):
-            used = Chooser("Builds on", lambda names: tab.act(session.build_on, names), multiple=True).classes("w-64")
-            others = {name: name for name in scene.inputs.draft.cases if name != case}
-            used.show(others, list(map(str, listed(own.get("use") or []))))
-            button(
-                "Remove the case",
-                lambda: tab.act(lambda: session.drafts.remove_case(session.inputs(), case)),
-                "delete_outline",
-            )
+
+    def _remove(self) -> None:
+        inputs = self.tab.session.inputs()
+        if inputs.case:
+            self.tab.session.drafts.remove_case(inputs, inputs.case)
 
     async def show(self, scene: Scene) -> Text | None:
         inputs, sweep = scene.inputs, scene.inputs.draft.sweep
         if self.own.is_new((inputs.case, inputs.draft.cases)) and inputs.case:
             with self.own:
                 self._open_case(scene, inputs.case)
+        self.of_case.visible = inputs.case is not None
+        others = {name: name for name in inputs.draft.cases if name != inputs.case}
+        self.used.show(others, list(map(str, listed(inputs.own(inputs.case).get("use") or []))))
         keys = list(dict.fromkeys([*sweep, *self.opened]))
         if self.swept.is_new(keys):
             with self.swept:

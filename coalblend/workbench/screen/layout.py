@@ -115,7 +115,7 @@ class Workbench:
         address = urlencode({"scenario": session.scenario, "case": session.case or "", "page": page})
         if address != self._address:
             self._address = address
-            self.main.client.run_javascript(f"history.replaceState(null, '', {json.dumps(f'?{address}')})")
+            self.main.client.run_javascript(f"showAddress({json.dumps(address)})")
         self.bar.show(scene)
         self.status.show(scene)
         self.main.visible = self.limits.controls.box.visible = scene is not None
