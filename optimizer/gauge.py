@@ -24,14 +24,19 @@ def _bank(models: tuple[Boundable, ...]) -> Bank:
     return bank_of([model.packed for model in models])
 
 
+def bank_for(quantities: Sequence[Quantity]) -> tuple[Bank, list[int]]:
+    """The quantities' boundable models, and the number of each quantity's among them, or -1."""
+    own = [quantity.layout.model for quantity in quantities]
+    models = sorted({model for model in own if isinstance(model, Boundable)}, key=id)
+    return _bank(tuple(models)), [models.index(model) if isinstance(model, Boundable) else -1 for model in own]
+
+
 def pack_of(quantities: Sequence[Quantity], coals: int) -> Pack:
     """Lay out quantities whose models, if any, are boundable."""
-    layouts = [quantity.layout for quantity in quantities]
-    models = sorted({layout.model for layout in layouts if isinstance(layout.model, Boundable)}, key=id)
-    headers = np.zeros(len(layouts), QUANTITY)
+    bank, models = bank_for(quantities)
+    headers = np.zeros(len(quantities), QUANTITY)
     ratios: list[Ratio] = []
-    for number, layout in enumerate(layouts):
-        model = models.index(layout.model) if isinstance(layout.model, Boundable) else -1
+    for number, (layout, model) in enumerate(zip((own.layout for own in quantities), models, strict=True)):
         headers[number] = layout.kind, len(ratios), len(layout.ratios), layout.inputs, model
         ratios += layout.ratios
     tops, bottoms = aligned((2, coals, padded(len(ratios), LANES) + LANES))
@@ -39,7 +44,7 @@ def pack_of(quantities: Sequence[Quantity], coals: int) -> Pack:
     if ratios:
         tops[:, : len(ratios)] = np.transpose([ratio.top for ratio in ratios])
         bottoms[:, : len(ratios)] = np.transpose([ratio.bottom for ratio in ratios])
-    return Pack(headers, tops, bottoms, _bank(tuple(models)))
+    return Pack(headers, tops, bottoms, bank)
 
 
 class Gauge:

@@ -6,6 +6,7 @@ cell (`kernels/enclosure.py`), what it can span over the whole yard, and which l
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +18,17 @@ from surrogates.networks import Network
 
 Span = tuple[float, float]
 UNBOUNDED = (-np.inf, np.inf)
+SWAY_SAMPLES = 48
+NUDGE = 0.3  # standard deviations
+LEAST_SWAY = 0.01  # an input that the samples show no effect of may still have one
+
+
+@dataclass(frozen=True)
+class Sway:
+    """A quantity's standard deviation over a yard, and by how many of those one unit of each of its ratios moves it."""
+
+    spread: float
+    slopes: Floats
 
 
 @dataclass(frozen=True)
@@ -90,6 +102,23 @@ class Modelled(Quantity):
     @property
     def layout(self) -> Layout:
         return Layout(MODELLED, (*self.features, self.scale, self.offset), len(self.features), self.model)
+
+    @cached_property
+    def sway(self) -> Sway:
+        """From a few blends of the yard, each with one input moved."""
+        random = np.random.default_rng(0)
+        tops, bottoms = (np.array([getattr(ratio, side) for ratio in self.layout.ratios]) for side in ("top", "bottom"))
+        shares = random.dirichlet(np.ones(3), SWAY_SAMPLES)
+        coals = random.integers(tops.shape[1], size=shares.shape)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            points = np.nan_to_num((tops[:, coals] * shares).sum(axis=2) / (bottoms[:, coals] * shares).sum(axis=2)).T
+        nudges = NUDGE * points.std(axis=0)
+        moved = points + np.vstack([0 * nudges, np.diag(nudges)])[:, None]
+        predicted = self.model.predict(moved[..., :-2].reshape(-1, len(self.features))).reshape(moved.shape[:2])
+        values = moved[..., -1] + moved[..., -2] * predicted
+        spread = float(values[0].std()) or 1.0
+        changes = abs(values[1:] - values[0]).mean(axis=1) / spread + LEAST_SWAY
+        return Sway(spread, np.divide(changes, nudges, out=0 * nudges, where=nudges > 1e-9 * abs(points).max(axis=0)))
 
     def span(self) -> Span:
         box = np.array([_span_of(feature) for feature in self.features])

@@ -19,15 +19,18 @@ from optimizer.linear import is_linear, likely_rows, narrowed, rows_for
 from optimizer.options import Activity, SolverOptions
 from optimizer.problem import Problem
 from optimizer.stages.bounds import integer_bound, linear_bound, vertex
-from optimizer.stages.proof import Proof, can_prove, prove
+from optimizer.stages.proof import Proof, can_prove, can_prove_to_a_gap, prove
+from optimizer.stages.regions import suits_regions
 from optimizer.stages.search import Budget, Search
 from optimizer.stages.slabs import FEWEST_SETS, prove_in_slabs, suits_slabs
 from optimizer.startup import load_kernels
 
 Status = Literal["optimal", "feasible", "infeasible", "unknown"]
 CLOSED_GAP = 1e-8
+CONTINUOUS_GAP = 1e-4  # by default, and at most for a blend that is called optimal
 QUICK_SETS = 1_000_000  # up to here the proof is likely to end, and the integer model would only delay it
 TIE_BREAK_SECONDS = 5.0
+FINISHING = Budget(trials=0, patience=0, batch=256, stalls=3)
 
 logger = logging.getLogger("coalblend.solve")
 
@@ -90,6 +93,15 @@ class Solution:
         return float(self.objectives[0, 0])
 
 
+def _gap_for(problem: Problem, options: SolverOptions) -> float:
+    """Fronts are exact. Continuous shares can only be proven to some gap."""
+    if len(problem.objectives) > 1:
+        return 0.0
+    if problem.rules.steps:
+        return options.gap or 0.0
+    return CONTINUOUS_GAP if options.gap is None else max(options.gap, CLOSED_GAP)
+
+
 class _Run:
     """One solve, and what its stages have established so far."""
 
@@ -102,9 +114,12 @@ class _Run:
         self.rows = rows_for(problem, options)
         self.rules = narrowed(problem, self.rows)
         self.is_single = len(problem.objectives) == 1
-        self.will_prove = options.method != "search" and can_prove(problem)
+        self.will_prove = options.method != "search" and can_prove_to_a_gap(problem)
+        self.optimal_gap = CLOSED_GAP if self.rules.steps else CONTINUOUS_GAP
+        self.gap = _gap_for(problem, options)
         self.sets = self.rules.open_coal_sets
         self.bound = problem.objectives[0].floor
+        self.linear_bound = self.bound
         self.penalty: Floats | None = None
         self.impossible = False  # by stage 1
         self.exhausted = False  # by the proof
@@ -118,15 +133,24 @@ class _Run:
         self.began = ended
         logger.debug("%s", self.stages[-1])
 
+    def _is_within(self, gap: float) -> bool:
+        """Whether a re-scored blend is that near the bound."""
+        best = self.archive.best
+        return self.is_single and bool(len(self.archive)) and best - self.bound <= gap * abs(best)
+
     @property
     def closed(self) -> bool:
-        """Whether a re-scored blend meets the bound."""
-        best = self.archive.best
-        return self.is_single and bool(len(self.archive)) and best - self.bound <= CLOSED_GAP * abs(best)
+        return self._is_within(max(self.gap, CLOSED_GAP))
 
     @property
     def settled(self) -> bool:
         return self.impossible or self.closed or self.archive.satisfied
+
+    @property
+    def needs_proof(self) -> bool:
+        """An exact answer needs it even at the bound, to break ties."""
+        is_refuted = self.impossible and (self.sets > QUICK_SETS or not self.rules.steps)
+        return self.will_prove and not (self.archive.satisfied or is_refuted or (self.gap and self.closed))
 
     def bounds(self) -> BoundsWork:
         self.options.tell(Activity.BOUNDING)
@@ -134,14 +158,27 @@ class _Run:
         self.impossible = linear.infeasible
         self.bound = max(self.bound, linear.bound)
         self.penalty = linear.penalty
-        if not self.impossible and not (self.will_prove and self.sets <= QUICK_SETS):
+        if not self.impossible and self._needs_integers:
             self._bound_with_integers(linear.bound)
+        self.linear_bound = self.bound
         return BoundsWork(int(self.rules.usable.sum()), len(self.problem.coals))
+
+    @property
+    def _is_linear(self) -> bool:
+        return self.is_single and bool(self.problem.objectives[0].ratio) and all(map(is_linear, self.problem.limits))
+
+    @property
+    def _needs_integers(self) -> bool:
+        """Where a model stands in the way, the integer model adds little to what the proof will find."""
+        if not self.will_prove:
+            return True
+        if self._is_linear:
+            return self.sets > QUICK_SETS or not self.rules.steps
+        return self.sets > QUICK_SETS and self.is_single and not suits_regions(self.problem)
 
     def _bound_with_integers(self, start: float) -> None:
         problem, rules, options = self.problem, self.rules, self.options
-        is_exact = self.is_single and problem.objectives[0].ratio and all(map(is_linear, problem.limits))
-        allowed = options.part(0.7) if is_exact else options.part(0.15).within(1.0)
+        allowed = options.part(0.7) if self._is_linear else options.part(0.15).within(1.0)
         found = integer_bound(problem, rules, self.rows, allowed, start)
         self.impossible = found.infeasible
         self.bound = max(self.bound, found.bound)
@@ -150,7 +187,7 @@ class _Run:
             self.archive.offer(Blends.from_dense(shares))
 
     def search(self) -> SearchWork:
-        if not self.will_prove and self.options.method == "auto":
+        if not can_prove(self.problem) and self.options.method == "auto":
             self._start_from_a_provable_part()
         options, budget = self._search_budget()
         rows = np.vstack([self.rows, likely_rows(self.problem)]) if self.will_prove else self.rows
@@ -177,7 +214,8 @@ class _Run:
         if not self.is_single and self.problem.rules.coal_sets >= FEWEST_SETS:
             return self.options.part(0.25), Budget(trials=30, patience=30, batch=512, stalls=3)
         if self.sets > QUICK_SETS:
-            return self.options.part(0.25), Budget(trials=self.sets // 200_000, patience=150, batch=768, stalls=5)
+            trials = min(self.sets // 400_000 + 1, 60)
+            return self.options.part(0.25), Budget(trials, patience=30, batch=768, stalls=5)
         return self.options, Budget(trials=1, patience=1, batch=128, stalls=2, scans=5 + self.sets // 1000)
 
     def proof(self) -> Proof:
@@ -185,7 +223,11 @@ class _Run:
         if suits_slabs(self.problem) and len(self.archive):
             proof = prove_in_slabs(self.archive, options)
         else:
-            proof = prove(self.archive, self.rules, self.rows, self.penalty, options)
+            proof = prove(self.archive, self.rules, self.rows, self.penalty, options, self.gap)
+        if self.is_single:
+            self.bound = max(self.bound, proof.bound)
+        if not self.rules.steps and len(self.archive) and not self.options.expired:
+            Search(self.archive, self.rules, self.rows, self.options, FINISHING).finish()
         self.exhausted = proof.complete
         return proof
 
@@ -194,18 +236,19 @@ class _Run:
         status: Status
         if not len(archive):
             status, bound = "infeasible" if self.exhausted or self.impossible else "unknown", self.bound
-        elif self.exhausted or self.closed:
+        elif self._is_within(CLOSED_GAP) or (self.exhausted and not self.gap):
             status, bound = "optimal", archive.best
         else:
-            status, bound = "feasible", min(self.bound, archive.best)
-        return Solution(status, archive.blends, archive.ranks[:, :-1], bound, self.bound, tuple(self.stages))
+            status = "optimal" if self._is_within(self.optimal_gap * (1 + 1e-9)) else "feasible"
+            bound = self.bound
+        return Solution(status, archive.blends, archive.ranks[:, :-1], bound, self.linear_bound, tuple(self.stages))
 
 
 def solve(problem: Problem, options: SolverOptions, starts: Blends | None = None, want: Want = Want.BEST) -> Solution:
     """The best blend, or the front. `starts` are blends to try first, such as a neighbour's answer."""
     if not problem.coals:
         return Solution("infeasible", Blends.none(), np.zeros((0, len(problem.objectives))), np.inf)
-    load_kernels(options)
+    load_kernels(options, problem)
     archive = Archive(Evaluator(problem), first_feasible=want is Want.ANY)
     if starts is not None:
         archive.offer(starts)
@@ -215,11 +258,12 @@ def solve(problem: Problem, options: SolverOptions, starts: Blends | None = None
     run.run_stage(run.bounds)
     if options.method == "proof" and not run.will_prove and not run.settled:
         cause = (
-            f"The proof needs shares in steps, at most {MAX_COALS} coals a blend, and no Python function as a model."
+            f"The proof needs at most {MAX_COALS} coals a blend, and no Python function as a model. "
+            "For a front, or with `feeder_proof`, it needs shares in steps too."
         )
         raise InputError(Code.UNSUPPORTED, cause, "Use the method 'auto'.")
     if options.method != "proof" and not run.settled:
         run.run_stage(run.search)
-    if run.will_prove and not archive.satisfied and not (run.impossible and run.sets > QUICK_SETS):
+    if run.needs_proof:
         run.run_stage(run.proof)
     return run.solution()

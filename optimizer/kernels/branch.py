@@ -6,17 +6,21 @@ yet opened, or among the candidates handed back.
 
 import numpy as np
 
-from optimizer.kernels.candidates import try_blends
+from optimizer.kernels.candidates import goal_value, try_blends, try_point
 from optimizer.kernels.coal_sets import next_set
 from optimizer.kernels.enclosure import PADDING, cover_range, enclose, form_range, spread_range
 from optimizer.kernels.front import BEATEN, HUGE, KEY_WIDTH, UNMATCHED, ceiling_for, key, loses_tie, match
+from optimizer.kernels.guidance import centre_of, coal_to_split, expected_error, learn_error
 from optimizer.kernels.polytope import clip, copy_cell, fit_box, share_plane, start_simplex
-from optimizer.kernels.quantities import COVER, ENDLESS, RATIO, Pack
+from optimizer.kernels.quantities import COVER, ENDLESS, MODELLED, RATIO, Pack
 from optimizer.kernels.state import MAX_OBJECTIVES, Snapshot, Space, Workspace
+from surrogates.kernels.bank import TREES
 from surrogates.kernels.jit import Record, inner, kernel
-from surrogates.kernels.lanes import LANES, Lanes, fma, largest, load, magnitude, splat, store, total
+from surrogates.kernels.lanes import Lanes, fma, largest, load, splat, store, total
+from surrogates.kernels.references import by_reference
 
 FEW = 12  # a box with no more blends than this is quicker to try than to bound
+WORTH_BOUNDING = 0.5  # errors by which a network must miss at the centre
 
 
 @inner
@@ -39,11 +43,10 @@ def _open_set(space: Space, best: Snapshot, workspace: Workspace) -> bool:
         if capped and not clip(cell, share_plane(walk, coal, cell.high[coal], space.steps), walk):
             return False
     cell.open = (1 << (len(space.goals) - 1)) - 1
-    store(cell.ceiling, 0, splat(HUGE))
     for number in range(len(space.goals) - 1):
         if space.goals[number].objective >= 0:
             cell.floor[space.goals[number].objective] = -HUGE
-    store(walk.leverage, 0, splat(0.0))
+            cell.ceiling[space.goals[number].objective] = space.goals[number].ceiling
     return True
 
 
@@ -79,6 +82,7 @@ def _hold(pack: Pack, space: Space, workspace: Workspace, cell: Record, number: 
         low, high, lowest = form_range(walk, cell.count)
     radius = abs(goal.gain) * radius + PADDING * max(abs(low), abs(high))
     floor = low - radius + shift
+    workspace.outlooks[number].error, workspace.outlooks[number].room = radius, ceiling - floor
     if not floor <= ceiling:
         return np.nan
     if goal.objective == 0:
@@ -101,23 +105,78 @@ def _hold(pack: Pack, space: Space, workspace: Workspace, cell: Record, number: 
 
 
 @inner
-def _narrow(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, cell: Record) -> bool:
-    """Bound every open goal, and return whether the cell may still hold a wanted blend."""
-    level = False  # whether some objective can at best equal a known blend's
+def _bound(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, cell: Record, number: int) -> bool:
+    """Bound one goal, and return whether the cell may still hold a wanted blend."""
+    objective, ceiling = space.goals[number].objective, space.goals[number].ceiling
+    if objective >= 0:
+        ceiling = cell.ceiling[objective] = min(ceiling, ceiling_for(best, objective, cell.floor))
+    floor = _hold(pack, space, workspace, cell, number, ceiling)
+    if objective >= 0 and floor == floor:
+        cell.floor[objective] = max(cell.floor[objective], key(floor))
+        workspace.walk[0].level |= floor >= ceiling - 2 * KEY_WIDTH * abs(ceiling)
+    return floor == floor
+
+
+@inner
+def _miss(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, cell: Record, number: int) -> float:
+    """How far a goal is from being wanted at the cell's centre."""
+    walk, goal = workspace.walk[0], space.goals[number]
+    centre_of(workspace, cell)
+    if goal.objective < 0:
+        return goal_value(pack, space, workspace, number) - goal.ceiling
+    if not walk.has_centre:
+        walk.has_centre = True
+        for other in range(MAX_OBJECTIVES):
+            is_objective = other < len(space.goals) and space.goals[other].objective >= 0
+            walk.centre[other] = goal_value(pack, space, workspace, other) if is_objective else 0.0
+    return walk.centre[number] - min(goal.ceiling, ceiling_for(best, number, walk.centre))
+
+
+@inner
+def _bound_goals(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, cell: Record) -> bool:
+    """Bound the open goals that are worth it, and choose the focus. Returns whether the cell is still alive.
+
+    A model's promise is how far it misses at the centre, in errors of its bound.
+    """
+    walk, highest, met = workspace.walk[0], 0.0, 0
     for turn in range(len(space.sequence)):
         number = space.sequence[turn]
+        quantity, outlook, promise = pack.quantities[number], workspace.outlooks[number], 0.0
         if not cell.open >> number & 1:
             continue
-        objective, ceiling = space.goals[number].objective, space.goals[number].ceiling
-        if objective >= 0:
-            ceiling = cell.ceiling[objective] = ceiling_for(best, objective, cell.floor)
-        floor = _hold(pack, space, workspace, cell, number, ceiling)
-        if floor != floor:
+        if quantity.kind != MODELLED or pack.bank.models[quantity.model].kind == TREES:
+            if not _bound(pack, space, best, workspace, cell, number):
+                return False
+            if quantity.kind == MODELLED:  # the middle of the trees' range stands in for their value
+                promise = 1 - outlook.room / (outlook.error + 1e-300)
+        else:
+            promise = _miss(pack, space, best, workspace, cell, number)
+            if promise <= 0:
+                met |= 1 << number
+                continue
+            promise /= expected_error(space, workspace, cell, number) + 1e-300
+            if promise >= WORTH_BOUNDING:
+                is_alive = _bound(pack, space, best, workspace, cell, number)
+                learn_error(outlook)
+                if not is_alive:
+                    return False
+        if promise > highest:
+            highest, walk.focus = promise, number
+    # A centre that meets everything is near the best blends, where every bound helps.
+    for number in range(len(space.goals) if walk.focus < 0 else 0):
+        if met >> number & 1 and not _bound(pack, space, best, workspace, cell, number):
             return False
-        if objective >= 0:
-            cell.floor[objective] = max(cell.floor[objective], key(floor))
-            level |= floor >= ceiling - 2 * KEY_WIDTH * abs(ceiling)
-    rival = match(best, cell.floor) if level else UNMATCHED
+    return True
+
+
+@inner
+def _narrow(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, cell: Record) -> bool:
+    """Clip the cell by its goals, and return whether it may still hold a wanted blend."""
+    walk = workspace.walk[0]
+    walk.level, walk.has_centre, walk.focus = False, False, -1
+    if not _bound_goals(pack, space, best, workspace, cell):
+        return False
+    rival = match(best, cell.floor) if walk.level else UNMATCHED
     if rival in (BEATEN, UNMATCHED):
         return rival == UNMATCHED
     # No blend of the cell is better than the rival in any objective, so the tie-break decides.
@@ -127,35 +186,20 @@ def _narrow(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, cell
 
 
 @inner
-def _weigh_coals(space: Space, workspace: Workspace) -> None:
-    """How far one step of each coal, taken evenly from the others, moves the models' inputs."""
-    walk = workspace.walk[0]
-    for feature in range(0, space.places.shape[1], LANES):
-        centre = splat(0.0)
-        for coal in range(walk.size):
-            centre = fma(load(space.places, (workspace.ids[coal], feature)), 1 / walk.size, centre)
-        for coal in range(walk.size):
-            walk.leverage[coal] += total(magnitude(load(space.places, (workspace.ids[coal], feature)) - centre)) + 1e-9
-
-
-@inner
 def _split(space: Space, workspace: Workspace) -> None:
     """Halve the top cell along the share that matters most. The more promising half ends on top."""
     walk = workspace.walk[0]
     later, sooner = workspace.cells[walk.height - 1], workspace.cells[walk.height]
-    if walk.leverage[0] == 0:
-        _weigh_coals(space, workspace)
-    coal, effect = 0, 0.0
-    for other in range(walk.size):
-        if (later.high[other] - later.low[other]) * walk.leverage[other] > effect:
-            coal, effect = other, (later.high[other] - later.low[other]) * walk.leverage[other]
-    middle = np.floor((later.low[coal] + later.high[coal]) / 2)
+    coal = coal_to_split(space, workspace, later)
+    under = over = (later.low[coal] + later.high[coal]) / 2
+    if space.grain == 1:
+        under, over = np.floor(under), np.floor(under) + 1
     copy_cell(later, sooner)
-    lower, upper = (sooner, later) if walk.branch_hint[coal] <= middle + 0.5 else (later, sooner)
-    lower.high[coal], upper.low[coal] = middle, middle + 1
-    if not clip(lower, share_plane(walk, coal, middle, space.steps), walk):
+    lower, upper = (sooner, later) if walk.branch_hint[coal] <= (under + over) / 2 else (later, sooner)
+    lower.high[coal], upper.low[coal] = under, over
+    if not clip(lower, share_plane(walk, coal, under, space.steps), walk):
         lower.count = 0
-    if not clip(upper, share_plane(walk, coal, middle + 1, space.steps) * -1.0, walk):
+    if not clip(upper, share_plane(walk, coal, over, space.steps) * -1.0, walk):
         upper.count = 0
     walk.height += 1
 
@@ -163,6 +207,7 @@ def _split(space: Space, workspace: Workspace) -> None:
 @kernel
 def explore(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, budget: int, wanted: int) -> None:
     """Work until about `budget` cells are done, `wanted` candidates are found, or `walk.done`."""
+    pack, space, best, workspace = by_reference(pack), by_reference(space), by_reference(best), by_reference(workspace)
     walk = workspace.walk[0]
     walk.found = 0
     work = 0.0
@@ -177,12 +222,18 @@ def explore(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, budg
         work += 1
         walk.cells += 1
         cell = workspace.cells[walk.height - 1]
-        blends = fit_box(cell, walk.size) if cell.count else 0.0
-        if blends > FEW:
-            blends = fit_box(cell, walk.size) if _narrow(pack, space, best, workspace, cell) else 0.0
+        blends = fit_box(cell, walk.size, space.grain) if cell.count else 0.0
+        if blends > FEW or (blends > 0 and space.grain < 1):
+            blends = fit_box(cell, walk.size, space.grain) if _narrow(pack, space, best, workspace, cell) else 0.0
+        if blends > 0 and space.grain < 1:
+            centre_of(workspace, cell)
+            store(walk.point, 0, load(workspace.shares, 0) * space.steps)
+            try_point(pack, space, best, workspace, cell)
         if blends > FEW:
             _split(space, workspace)
             continue
-        if blends > 0:
+        if blends > 0 and space.grain < 1:
+            walk.unsettled = min(walk.unsettled, cell.floor[0])
+        elif blends > 0:
             try_blends(pack, space, best, workspace, cell)
         walk.height -= 1

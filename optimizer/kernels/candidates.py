@@ -9,6 +9,8 @@ from optimizer.kernels.state import Snapshot, Space, Workspace
 from surrogates.kernels.jit import Record, inner, plain_int
 from surrogates.kernels.lanes import LANES, fma, largest, load, splat, store, total
 
+ROW_SLACK = 1e-10  # rows are scaled so that their largest entry is one
+
 
 @inner
 def _value(pack: Pack, workspace: Workspace, number: int) -> float:
@@ -21,7 +23,7 @@ def _value(pack: Pack, workspace: Workspace, number: int) -> float:
 
 
 @inner
-def _goal_value(pack: Pack, space: Space, workspace: Workspace, number: int) -> float:
+def goal_value(pack: Pack, space: Space, workspace: Workspace, number: int) -> float:
     goal = space.goals[number]
     value = goal.gain * _value(pack, workspace, number) + goal.shift
     return value + _value(pack, workspace, goal.extra) if goal.extra >= 0 else value
@@ -37,7 +39,7 @@ def _survives_slips(pack: Pack, space: Space, workspace: Workspace, number: int)
             moved = min(goal.slip, shares[giver])
             shares[giver] -= moved
             shares[taker] += moved
-            if giver != taker and not _goal_value(pack, space, workspace, number) <= goal.ceiling:
+            if giver != taker and not goal_value(pack, space, workspace, number) <= goal.ceiling:
                 return False
     return True
 
@@ -51,7 +53,7 @@ def _is_candidate(pack: Pack, space: Space, best: Snapshot, workspace: Workspace
         excess = splat(0.0)
         for coal in range(walk.size):
             excess = fma(load(best.rows, (workspace.ids[coal], row)), workspace.shares[coal], excess)
-        if largest(excess) > 1e-12:
+        if largest(excess) > ROW_SLACK:
             return False
     store(walk.floor, 0, load(cell.floor, 0))
     pending = cell.open
@@ -59,7 +61,7 @@ def _is_candidate(pack: Pack, space: Space, best: Snapshot, workspace: Workspace
         number = space.sequence[turn]
         if pending >> number & 1:
             pending ^= 1 << number
-            goal, value = space.goals[number], _goal_value(pack, space, workspace, number)
+            goal, value = space.goals[number], goal_value(pack, space, workspace, number)
             if not value <= (goal.ceiling if goal.objective < 0 else cell.ceiling[goal.objective]):
                 return False
             if goal.objective >= 0:
@@ -71,8 +73,18 @@ def _is_candidate(pack: Pack, space: Space, best: Snapshot, workspace: Workspace
     rival = match(best, walk.floor)
     if rival in (BEATEN, UNMATCHED):
         return rival == UNMATCHED
-    cost = _goal_value(pack, space, workspace, len(space.goals) - 1)
+    cost = goal_value(pack, space, workspace, len(space.goals) - 1)
     return not loses_tie(best, rival, cost, workspace.ids, walk.point, walk.size)
+
+
+@inner
+def try_point(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, cell: Record) -> None:
+    """Hand back the blend in `walk.point`, if it may be wanted."""
+    walk = workspace.walk[0]
+    if _is_candidate(pack, space, best, workspace, cell):
+        store(workspace.found_ids, (walk.found, 0), load(workspace.ids, 0))
+        store(workspace.found_counts, (walk.found, 0), load(walk.point, 0))
+        walk.found += 1
 
 
 @inner
@@ -86,10 +98,8 @@ def try_blends(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, c
     store(point, 0, load(cell.low, 0))
     while True:
         point[widest] += space.steps - total(load(point, 0))
-        if cell.low[widest] <= point[widest] <= cell.high[widest] and _is_candidate(pack, space, best, workspace, cell):
-            store(workspace.found_ids, (walk.found, 0), load(workspace.ids, 0))
-            store(workspace.found_counts, (walk.found, 0), load(point, 0))
-            walk.found += 1
+        if cell.low[widest] <= point[widest] <= cell.high[widest]:
+            try_point(pack, space, best, workspace, cell)
         coal = 0
         while coal < walk.size and (coal == widest or point[coal] == cell.high[coal]):
             point[coal] = cell.low[coal]

@@ -19,6 +19,7 @@ from surrogates.kernels.lanes import (
     lowest_bit,
     magnitude,
     most,
+    smallest,
     splat,
     store,
     total,
@@ -90,13 +91,19 @@ def share_plane(walk: Record, coal: int, level: float, steps: int) -> Lanes:
 
 
 @inner
-def fit_box(cell: Record, size: int) -> float:
-    """Shrink the box to the whole steps inside the polytope. Returns at least its number of blends."""
+def fit_box(cell: Record, size: int, grain: float) -> float:
+    """Shrink the box to the polytope, and to its whole steps. Returns at least its number of blends.
+
+    With continuous shares that is infinite, or one if no range is wider than a grain.
+    """
     low, high = splat(np.inf), splat(-np.inf)
     for corner in range(cell.count):
         low, high = least(low, load(cell.corners, (corner, 0))), most(high, load(cell.corners, (corner, 0)))
     store(cell.low, 0, most(load(cell.low, 0), low - 1e-9))
     store(cell.high, 0, least(load(cell.high, 0), high + 1e-9))
+    if grain < 1:
+        widths = load(cell.high, 0) - load(cell.low, 0)
+        return 0.0 if smallest(widths) < 0 else np.inf if largest(widths) > grain else 1.0
     blends, widest = 1.0, 1.0
     for coal in range(size):
         cell.low[coal], cell.high[coal] = np.ceil(cell.low[coal]), np.floor(cell.high[coal])

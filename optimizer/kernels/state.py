@@ -12,7 +12,8 @@ MAX_COALS = 6
 MAX_CORNERS = 256
 MAX_OBJECTIVES = 3
 MAX_GOALS = 62  # one bit each in `CELL.open`
-MAX_DEPTH = 96  # each split halves a share range: five ranges of at most 2**14 steps
+MAX_DEPTH = 192  # each split halves a share range: six ranges of at most 2**27 grains
+WIDTHS = 64  # classes of a cell's width, each a fifth narrower than the last
 
 _LANE = ("f8", LANES)
 
@@ -39,18 +40,25 @@ WALK = np.dtype(
         ("fresh_faces", "i8", MAX_CORNERS),
         ("distance", "f8", MAX_CORNERS),
         *[(name, *_LANE) for name in ("unit", "form", "plane", "point", "floor")],
+        ("centre", *_LANE),  # the objectives at the cell's centre, if it `has_centre`
         ("branch_hint", *_LANE),  # the corner with the best objective, whose half is explored first
-        ("leverage", *_LANE),  # how far one step of each coal moves the models' inputs
         ("positions", "i8", LANES),  # of the set's coals in `Space.order`, descending
-        *[(name, "i8") for name in ("size", "descend", "height", "found", "cells", "sets", "done")],
+        ("focus", "i8"),  # the goal whose model is nearest to ruling out the cell, or -1
+        ("unsettled", "f8"),  # the least objective of the continuous cells that grew too small to split
+        ("level", "i8"),  # whether some objective can at best equal a known blend's
+        *[(name, "i8") for name in ("has_centre", "size", "descend", "height", "found", "cells", "sets", "done")],
     ]
 )
 
-# `gain × quantity + shift + extra` must stay under `ceiling`, or is objective number `objective`.
+# `gain × quantity + shift + extra` must stay under `ceiling`, and may be objective number `objective`.
 # `extra` is the number of a margin's quantity in the pack, or -1. A limit must survive a share of `slip` moved.
 GOAL = np.dtype(
     [("objective", "i8"), ("extra", "i8"), *[(name, "f8") for name in ("gain", "shift", "ceiling", "slip")]]
 )
+
+
+# What one thread knows of a goal's bounds: their `errors` by class of width, and the last one's `error` and `room`.
+OUTLOOK = np.dtype([("errors", "f8", WIDTHS), ("width", "i8"), ("error", "f8"), ("room", "f8")])
 
 
 class Space(NamedTuple):
@@ -63,9 +71,11 @@ class Space(NamedTuple):
     weights: Floats  # [coal, cardinality rule]
     weight_floors: Floats  # [position, rule]: the least weight before that position, or zero
     weight_caps: Floats
-    places: Floats  # [coal, feature]: where each coal lies, in units that move the models alike
+    places: Floats  # [goal, coal, axis]: where a goal's model sees each coal, in units that move it alike
+    place_weights: Floats  # [goal, coal]: how the places mix
     ticket: Ints
     steps: int
+    grain: float  # one for whole steps; for continuous shares, the width at which a cell is given up
     max_coals: int
 
 
@@ -85,6 +95,7 @@ class Workspace(NamedTuple):
 
     walk: Any
     cells: Any
+    outlooks: Any  # [goal]
     ids: Ints  # the current set's coals, ascending
     shares: Floats
     ratios: Floats  # [row, slot]: notes on each ratio of a quantity

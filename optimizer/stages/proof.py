@@ -1,4 +1,8 @@
-"""Stage 3: lay a problem out for the branch and bound, and run it on several threads."""
+"""Stage 3: the branch and bound, on several threads.
+
+There are two ways through all blends. One walks every set of coals. The other splits the models' inputs into regions,
+and walks only the few sets that each leaves. They share the time and the best blend, and either one ends the proof.
+"""
 
 import threading
 import time
@@ -9,159 +13,47 @@ import numpy as np
 from fuels.ratio import Floats
 from optimizer.archive import Archive
 from optimizer.blends import Blends
-from optimizer.gauge import pack_of
-from optimizer.kernels.branch import FEW, explore
-from optimizer.kernels.front import KEY_WIDTH, rounded
-from optimizer.kernels.quantities import Pack
-from optimizer.kernels.state import (
-    CELL,
-    GOAL,
-    MAX_COALS,
-    MAX_DEPTH,
-    MAX_GOALS,
-    MAX_OBJECTIVES,
-    WALK,
-    Snapshot,
-    Space,
-    Workspace,
-)
-from optimizer.linear import implied_rows, row_of
+from optimizer.kernels.branch import explore
+from optimizer.kernels.front import KEY_WIDTH
+from optimizer.kernels.state import MAX_COALS, MAX_GOALS, MAX_OBJECTIVES, Workspace
 from optimizer.options import Activity, SolverOptions
-from optimizer.problem import Goal, Limit, LimitKind, Problem, Rules
+from optimizer.problem import Problem, Rules
+from optimizer.stages.layout import Layout, beyond_rows, empty_workspace, snapshot
+from optimizer.stages.regions import Regions, suits_regions
 from optimizer.threads import cores, together
-from surrogates.kernels.bank import scratch_for
-from surrogates.kernels.jit import aligned, in_lanes
-from surrogates.kernels.lanes import LANES
-from surrogates.models import Boundable
-from surrogates.trees import TreeEnsemble
 
 CHUNK_SECONDS = 0.005  # between looks at the clock and the archive
 FIRST_BUDGET = 400
+MANY_COALS = 5  # from this many to a blend, regions are the likelier way to end a proof
+MOST_TIME, SOME_TIME = 0.9, 0.1  # the regions' part of the time with many coals, and else, when they only give a bound
+HEAD_START = 0.5  # seconds that a thread walks sets before it spares any time for that bound
 
 
 @dataclass(frozen=True)
 class Proof:
-    """Whether the proof ended, and how many coal sets and cells it opened."""
+    """Whether the proof ended, and what it opened. No blend that it has not offered is below `bound`."""
 
     complete: bool
     sets: int
     cells: int
+    regions: int = 0
+    bound: float = -np.inf
+
+
+def _fits_kernels(problem: Problem) -> bool:
+    has_room = problem.rules.slots <= MAX_COALS and len(beyond_rows(problem)) + MAX_OBJECTIVES < MAX_GOALS
+    return has_room and not problem.has_black_box
 
 
 def can_prove(problem: Problem) -> bool:
-    return (
-        problem.rules.steps is not None
-        and problem.rules.slots <= MAX_COALS
-        and not problem.has_black_box
-        and len(_beyond_rows(problem)) + MAX_OBJECTIVES < MAX_GOALS
-    )
+    """Whether the proof can go through every blend."""
+    return problem.rules.steps is not None and _fits_kernels(problem)
 
 
-def _slip(problem: Problem, limit: Limit) -> float:
-    return problem.rules.feeder_proof if limit.kind is LimitKind.STATED else 0.0
-
-
-def _beyond_rows(problem: Problem) -> list[Limit]:
-    """The limits that the linear rows do not settle."""
-    return [limit for limit in problem.limits if not limit.goal.ratio or _slip(problem, limit)]
-
-
-def _floors(table: Floats, first: float) -> Floats:
-    """Row p holds the least of `first` and the rows before p."""
-    return np.minimum.accumulate(np.concatenate([np.full((1, table.shape[1]), first), table]))
-
-
-def _places(goals: list[Goal], coals: int) -> Floats:
-    """Each coal's pull on the ratios that shape the goals, in standard deviations over the yard."""
-    columns = []
-    for layout in (goal.quantity.layout for goal in goals):
-        for ratio in layout.ratios[: layout.inputs]:
-            pull = ratio.top - ratio.bottom * ratio.top.sum() / (ratio.bottom.sum() or 1.0)
-            columns.append(pull / (pull.std() or 1.0) / layout.inputs)
-    return np.array(columns).reshape(-1, coals).T
-
-
-def _expense(goal: Goal) -> tuple[bool, int]:
-    """Orders goals by what a bound on them costs."""
-    model = goal.quantity.layout.model
-    return isinstance(model, TreeEnsemble), len(model.packed.reals) if isinstance(model, Boundable) else 0
-
-
-def _lay_out(problem: Problem, rules: Rules, promise: Floats) -> tuple[Pack, Space]:
-    """`promise` orders the coals, the lowest first."""
-    assert rules.steps
-    objectives = len(problem.objectives)
-    limits = _beyond_rows(problem)
-    goals = [*problem.objectives, *(limit.goal for limit in limits), Goal(problem.cost)]
-    quantities = [goal.quantity for goal in goals]
-    table = np.zeros(len(goals), GOAL)
-    for number, goal in enumerate(goals):
-        table[number]["objective"] = number if number < objectives else -1
-        table[number]["gain"], table[number]["shift"] = goal.gain, goal.shift
-        table[number]["extra"] = len(quantities) if goal.margin.extra else -1
-        quantities += filter(None, [goal.margin.extra])
-    table["ceiling"][objectives:-1] = [limit.ceiling + 2 * limit.tolerance for limit in limits]
-    table["slip"][objectives:-1] = [_slip(problem, limit) for limit in limits]
-
-    sequence = sorted(range(len(goals) - 1), key=lambda number: _expense(goals[number]))
-    if objectives > 1:  # the other objectives' bounds lower a ratio's ceiling
-        sequence += [number for number, goal in enumerate(problem.objectives) if goal.ratio]
-    order = np.lexsort((promise, rules.forced))
-    order = order[rules.usable[order]]
-    weights, caps = map(in_lanes, rules.cardinality_table)
-    space = Space(
-        goals=table,
-        sequence=np.array(sequence),
-        order=order,
-        spans=np.rint(np.column_stack(rules.span) * rules.steps),
-        weights=weights,
-        weight_floors=_floors(weights[order], 0.0),
-        weight_caps=caps,
-        places=in_lanes(_places(goals[:-1], len(problem.coals))),
-        ticket=np.zeros(1, np.int64),
-        steps=rules.steps,
-        max_coals=rules.slots,
-    )
-    return pack_of(quantities, len(problem.coals)), space
-
-
-def _snapshot(archive: Archive, space: Space, rows: Floats, penalty: Floats | None) -> Snapshot:
-    objectives = archive.evaluator.problem.objectives
-    ranks, blends = archive.ranks, archive.blends.widened(LANES)
-    if archive.cutoff < archive.best:  # the kernels take it as a key of no blend, which loses every tie
-        ranks, blends = (
-            np.array([[archive.cutoff, 1e200]]),
-            Blends(np.zeros((1, LANES), np.int64), np.zeros((1, LANES))),
-        )
-    keys = np.zeros((MAX_OBJECTIVES + 1, len(ranks)))
-    keys[[*range(len(objectives)), MAX_OBJECTIVES]] = rounded(ranks).T
-    implied = []
-    if len(objectives) == 1 and len(ranks) and (ratio := objectives[0].ratio):
-        ceiling = keys[0, 0] + abs(keys[0, 0]) * KEY_WIDTH
-        rows = np.vstack([row_of(ratio, ceiling), rows])
-        implied = implied_rows(ratio, ceiling, penalty)
-    table = in_lanes(np.vstack([rows, *implied]).T)
-    return Snapshot(
-        keys=in_lanes(keys, np.inf),
-        ids=blends.ids,
-        counts=np.rint(blends.shares * space.steps),
-        rows=table,
-        row_floors=_floors(table[space.order], 1.0),
-        planes=len(rows),
-    )
-
-
-def empty_workspace(pack: Pack, room: int) -> Workspace:
-    return Workspace(
-        walk=aligned(1, WALK),
-        cells=aligned(MAX_DEPTH, CELL),
-        ids=np.zeros(LANES, np.int64),
-        shares=np.zeros(LANES),
-        ratios=aligned((2, pack.tops.shape[1] + LANES)),
-        found_ids=np.zeros((room + FEW, LANES), np.int64),
-        found_counts=np.zeros((room + FEW, LANES)),
-        scratch=scratch_for(pack.bank, spare_inputs=3),
-    )
+def can_prove_to_a_gap(problem: Problem) -> bool:
+    """With continuous shares too. The models' bounds know no feeder's slip, so there they would never close."""
+    is_plain = len(problem.objectives) == 1 and not problem.rules.feeder_proof
+    return can_prove(problem) or (is_plain and _fits_kernels(problem))
 
 
 def _promise(archive: Archive, penalty: Floats | None) -> Floats:
@@ -173,41 +65,156 @@ def _promise(archive: Archive, penalty: Floats | None) -> Floats:
     return ratio.top - level * ratio.bottom + (0 if penalty is None else penalty)
 
 
-def prove(archive: Archive, rules: Rules, rows: Floats, penalty: Floats | None, options: SolverOptions) -> Proof:
-    """Offer the archive every blend that it would take, until time runs out."""
-    problem = archive.evaluator.problem
-    pack, space = _lay_out(problem, rules, _promise(archive, penalty))
-    # The kernels do not see the mills, so most of their candidates then fail.
-    room = 4096 if problem.rules.mills else 16 if len(problem.objectives) == 1 else 512
-    workspaces = [empty_workspace(pack, room) for _ in range(options.threads or cores())]
-    started: list[Workspace] = []
-    best = _snapshot(archive, space, rows, penalty)
-    lock, stop = threading.Lock(), threading.Event()
+class _Walk:
+    """One pass through the sets that some rules and rows allow. Threads may share it."""
 
-    def work(thread: int) -> None:
-        nonlocal best
-        workspace, budget = workspaces[thread], FIRST_BUDGET
-        started.append(workspace)
+    def __init__(self, layout: Layout, archive: Archive, rules: Rules, rows: Floats, penalty: Floats | None) -> None:
+        self.archive = archive
+        self.rows = rows
+        self.penalty = penalty
+        self.space = layout.space(rules, _promise(archive, penalty))
+        self._changes = -1
+
+    def refresh(self, cutoff: float) -> None:
+        if self._changes != self.archive.changes:
+            self.best = snapshot(self.archive, cutoff, self.space, self.rows, self.penalty)
+            self._changes = self.archive.changes
+
+
+class _Walker:
+    """One thread's place in a walk."""
+
+    def __init__(self, walk: _Walk, workspace: Workspace) -> None:
+        self.walk = walk
+        self.workspace = workspace
+        self.budget = FIRST_BUDGET
+        workspace.walk[["size", "descend", "done"]] = 0
+
+    @property
+    def is_done(self) -> bool:
+        return bool(self.workspace.walk["done"][0])
+
+
+class _Prover:
+    def __init__(
+        self, archive: Archive, rules: Rules, rows: Floats, penalty: Floats | None, options: SolverOptions, gap: float
+    ) -> None:
+        self.archive = archive
+        self.options = options
+        self.gap = gap
+        self.problem = problem = archive.evaluator.problem
+        self.layout = Layout(problem)
+        self.whole = _Walk(self.layout, archive, rules, rows, penalty)
+        self.rules = rules
+        self.regions: Regions | None = None
+        # The kernels do not see the mills, so most of their candidates then fail.
+        self.room = 4096 if problem.rules.mills else 16 if len(problem.objectives) == 1 else 512
+        self.walkers: list[_Walker] = []  # of the whole walk
+        self.workspaces: list[Workspace] = []
+        self.lock, self.stop = threading.Lock(), threading.Event()
+        self.takes_regions = suits_regions(problem) and archive.cutoff == np.inf
+
+    @property
+    def cutoff(self) -> float:
+        best = self.archive.best
+        return min(self.archive.cutoff, best - self.gap * abs(best) if len(self.archive) else best)
+
+    def _workspace(self) -> Workspace:
+        workspace = empty_workspace(self.layout.pack, self.room)
+        self.workspaces.append(workspace)
+        return workspace
+
+    def _step(self, walker: _Walker) -> None:
+        """One chunk of cells."""
+        walk, workspace = walker.walk, walker.workspace
+        with self.lock:
+            walk.refresh(self.cutoff)
+        began = time.perf_counter()
+        explore(self.layout.pack, walk.space, walk.best, workspace, walker.budget, self.room)
+        found = int(workspace.walk["found"][0])
+        if found < self.room:
+            pace = CHUNK_SECONDS / (time.perf_counter() - began)
+            walker.budget = max(1, int(walker.budget * min(pace, 2.0)))
+        with self.lock:
+            self.archive.offer(Blends(workspace.found_ids[:found], workspace.found_counts[:found] / walk.space.steps))
+            if self.archive.satisfied:
+                self.stop.set()
+
+    def _regions_turn(self, seconds: float, of_regions: float) -> Regions | None:
+        """The regions, if they are behind with their part of a thread's time."""
+        due = MOST_TIME * seconds if self.rules.slots >= MANY_COALS else SOME_TIME * (seconds - HEAD_START)
+        if not self.takes_regions or of_regions >= due:
+            return None
+        with self.lock:
+            self.regions = self.regions or Regions(self.problem, self.rules, self.whole.rows)
+        return self.regions
+
+    def _step_regions(self, regions: Regions, thread: int, walker: _Walker | None, spare: Workspace) -> _Walker | None:
+        """Split regions, or go on with the cells of a small one. Returns its walker until that is done."""
+        if walker is None:
+            with self.lock:
+                cutoff = self.cutoff
+            small = regions.split_some(thread, cutoff + 2 * KEY_WIDTH * abs(cutoff))
+            if small:
+                rows = np.vstack([small.rows, self.whole.rows])
+                walker = _Walker(_Walk(self.layout, self.archive, small.rules, rows, small.penalty), spare)
+        if walker:
+            self._step(walker)
+            if walker.is_done:
+                regions.release(thread)
+                walker = None
+        if regions.are_done:
+            self.stop.set()
+        return walker
+
+    def work(self, thread: int) -> None:
+        walker, small, spare = _Walker(self.whole, self._workspace()), None, None
+        self.walkers.append(walker)
+        seconds = of_regions = 0.0
         try:
-            while not workspace.walk["done"][0] and not options.expired and not stop.is_set():
+            while not walker.is_done and not self.options.expired and not self.stop.is_set():
                 began = time.perf_counter()
-                explore(pack, space, best, workspace, budget, room)
-                found = int(workspace.walk["found"][0])
-                if found < room:
-                    pace = CHUNK_SECONDS / (time.perf_counter() - began)
-                    budget = max(1, int(budget * min(pace, 2.0)))
-                with lock:
-                    if archive.offer(Blends(workspace.found_ids[:found], workspace.found_counts[:found] / space.steps)):
-                        best = _snapshot(archive, space, rows, penalty)
-                    if archive.satisfied:
-                        stop.set()
+                regions = self._regions_turn(seconds, of_regions)
+                if regions and (small or regions.has_work):
+                    spare = spare or self._workspace()
+                    small = self._step_regions(regions, thread, small, spare)
+                    of_regions += time.perf_counter() - began
+                else:
+                    self._step(walker)
+                seconds += time.perf_counter() - began
                 if thread == 0:
-                    reached = workspace.walk["positions"][0, 0] / max(len(space.order), 1)
-                    options.tell(Activity.PROVING, min(float(reached), 1.0) ** rules.slots)
+                    self.options.tell(Activity.PROVING, self._part_done(walker))
         except BaseException:
-            stop.set()
+            self.stop.set()
             raise
 
-    together(work, len(workspaces))
-    walks = np.concatenate([workspace.walk for workspace in started])
-    return Proof(bool(walks["done"].all()), int(walks["sets"].sum()), int(walks["cells"].sum()))
+    def _part_done(self, walker: _Walker) -> float | None:
+        if self.regions and self.rules.slots >= MANY_COALS:
+            return None
+        reached = walker.workspace.walk["positions"][0, 0] / max(len(self.whole.space.order), 1)
+        return min(float(reached), 1.0) ** self.rules.slots
+
+    def result(self) -> Proof:
+        walks, regions = np.concatenate([workspace.walk for workspace in self.workspaces]), self.regions
+        has_ended = all(walker.is_done for walker in self.walkers) or bool(regions and regions.are_done)
+        unexplored = np.inf if has_ended else regions.bound if regions else -np.inf
+        unsettled = float(walks["unsettled"].min())
+        return Proof(
+            complete=has_ended and unsettled >= self.cutoff,
+            sets=int(walks["sets"].sum()),
+            cells=int(walks["cells"].sum()),
+            regions=regions.count if regions else 0,
+            bound=min(unexplored, unsettled, self.cutoff),
+        )
+
+
+def prove(
+    archive: Archive, rules: Rules, rows: Floats, penalty: Floats | None, options: SolverOptions, gap: float = 0.0
+) -> Proof:
+    """Offer the archive every blend that it would take, until time runs out.
+
+    With a `gap`, only those that beat its best by that fraction. Continuous shares need one.
+    """
+    prover = _Prover(archive, rules, rows, penalty, options, gap)
+    together(prover.work, options.threads or cores())
+    return prover.result()

@@ -72,6 +72,10 @@ class Search:
             gained = self.archive.best + 1e-6 * abs(self.archive.best) < best or len(self.objectives) > 1
             idle = 0 if self.archive.changes > changes and gained else idle + 1
             self.options.tell(Activity.SEARCHING)
+        self.finish()
+
+    def finish(self) -> None:
+        """Take the best blend's continuous shares to their local optimum."""
         if self.rules.steps is None and len(self.archive) == 1:
             self._climb(self.archive.blends.widened(self.rules.slots), 1 / self.objective_spreads, HOPELESS)
 

@@ -124,7 +124,7 @@ def make_plan(
     setup: Setup, options: SolverOptions, *, why: bool = False, alternatives: int = 0, price_margins: bool = True
 ) -> Plan:
     """The time limit covers the plan first, and what is left of it goes to explaining."""
-    load_kernels(options)
+    load_kernels(options, setup.problem)
     began, options = time.perf_counter(), options.started()
     solution = solve(setup.problem, options, want=Want.ANSWER)
     if solution.found:

@@ -43,7 +43,7 @@ class Scratch(NamedTuple):
 
     rows: Floats  # [2, rows, width]: a layer's input and output, in turn
     notes: Floats  # [LOW | HIGH | SLACK | AWAKE, width]
-    lists: Ints  # [LIVE | NOISY, width]
+    lists: Ints  # [LIVE | NOISY, width] for a network; trees keep four numbers for each feature
     reach: Ints  # the leaves that are still reachable
 
 
@@ -75,6 +75,6 @@ def scratch_for(bank: Bank, spare_inputs: int = 0) -> Scratch:
     return Scratch(
         aligned((2, 2 * LANES + 2 * inputs + neurons, width)),
         aligned((4, width)),
-        aligned((2, width + 1), np.int64),
+        aligned((4, width + 1), np.int64),
         aligned(int(bank.models["words"].max(initial=0)) + LANES, np.int64),
     )

@@ -18,13 +18,13 @@ ROWS_AT_ONCE = 4
 @inner
 def _multiply(reals: Floats, weights: int, width: int, scratch: Scratch, side: int, rows: int, live: int) -> None:
     """`scratch.rows[1 - side] = scratch.rows[side] @ W`, over the live inputs only."""
-    matrix = scratch.rows
+    matrix, lists = scratch.rows, scratch.lists
     for row in range(0, rows, ROWS_AT_ONCE):
         for column in range(0, width, BLOCK):
             a0 = a1 = b0 = b1 = c0 = c1 = d0 = d1 = splat(0.0)
             for entry in range(live):
-                neuron = np.uint64(scratch.lists[LIVE, entry])
-                at = weights + scratch.lists[LIVE, entry] * width + column
+                neuron = np.uint64(lists[LIVE, entry])
+                at = weights + lists[LIVE, entry] * width + column
                 left, right = load(reals, at), load(reals, at + LANES)
                 a, b = matrix[side, row, neuron], matrix[side, row + 1, neuron]
                 c, d = matrix[side, row + 2, neuron], matrix[side, row + 3, neuron]
@@ -42,10 +42,10 @@ def _multiply(reals: Floats, weights: int, width: int, scratch: Scratch, side: i
 
 @inner
 def _list_positive(scratch: Scratch, note: int, into: int, neurons: int) -> int:
-    count = 0
+    lists, notes, count = scratch.lists, scratch.notes, 0
     for neuron in range(neurons):
-        scratch.lists[into, np.uint64(count)] = neuron
-        count += scratch.notes[note, neuron] > 0.0
+        lists[into, np.uint64(count)] = neuron
+        count += notes[note, neuron] > 0.0
     return count
 
 

@@ -24,6 +24,7 @@ from surrogates.kernels.lanes import (
 
 STARTED, NOT_ENDED, COVERING = 0, 1, 2
 RUN = 2 * LANES
+FEW_CUTS = 3
 
 
 @inner
@@ -43,32 +44,70 @@ def _bin(reals: Floats, first: int, value: float) -> int:
 
 
 @inner
-def tree_range(bank: Bank, model: Record, scratch: Scratch) -> tuple[float, float]:
-    """The least and greatest sum over the box in `scratch.notes[LOW]` and `[HIGH]`."""
-    bits, reach, words, masks = bank.bits, scratch.reach, model.words, scratch.lists
-    for feature in range(model.inputs):
-        part = bank.parts[model.parts + feature]
-        cuts, table = model.reals + part.first, model.bits + part.second
-        low = _bin(bank.reals, cuts, scratch.notes[LOW, feature])
-        high = _bin(bank.reals, cuts, scratch.notes[HIGH, feature])
-        masks[0, feature] = table + (STARTED * part.size + high) * words
-        masks[1, feature] = table + (NOT_ENDED * part.size + low) * words
-    for word in range(0, words, LANES):
+def _range_of_bins(bank: Bank, model: Record, scratch: Scratch) -> tuple[float, float]:
+    """With each feature's masks in `scratch.lists`."""
+    bits, reach, masks = bank.bits, scratch.reach, scratch.lists
+    for word in range(0, model.words, LANES):
         alive = load(bits, masks[0, 0] + word)
         for feature in range(model.inputs):
             alive = alive & load(bits, masks[0, feature] + word) & load(bits, masks[1, feature] + word)
         store(reach, word, alive)
 
     least = greatest = model.base
+    starts, leaves = bits[model.bits :], bank.reals[model.reals :]
     for tree in range(model.trees):
-        first, last = bits[model.bits + tree], bits[model.bits + tree + 1] - 1
-        while reach[first] == 0:
+        first, last = starts[tree], starts[tree + 1] - 1
+        while reach[np.uint64(first)] == 0:
             first += 1
-        while reach[last] == 0:
+        while reach[np.uint64(last)] == 0:
             last -= 1
-        least += bank.reals[np.uint64(model.reals + 64 * first + lowest_bit(reach[first]))]
-        greatest += bank.reals[np.uint64(model.reals + 64 * last + highest_bit(reach[last]))]
+        least += leaves[np.uint64(64 * first + lowest_bit(reach[np.uint64(first)]))]
+        greatest += leaves[np.uint64(64 * last + highest_bit(reach[np.uint64(last)]))]
     return least, greatest
+
+
+@inner
+def tree_range(bank: Bank, model: Record, scratch: Scratch) -> tuple[float, float]:
+    """The least and greatest sum over the box in `scratch.notes[LOW]` and `[HIGH]`.
+
+    Trees reach their extremes on different sides of a threshold. So a box that crosses only a few is taken bin by
+    bin, which is exact; otherwise no box across a threshold would ever be tight, however small.
+    """
+    words, masks, notes, crossed = model.words, scratch.lists, scratch.notes, 0
+    for feature in range(model.inputs):
+        part = bank.parts[model.parts + feature]
+        cuts, table = model.reals + part.first, model.bits + part.second
+        low, high = _bin(bank.reals, cuts, notes[LOW, feature]), _bin(bank.reals, cuts, notes[HIGH, feature])
+        masks[0, feature] = table + (STARTED * part.size + high) * words
+        masks[1, feature] = table + (NOT_ENDED * part.size + low) * words
+        masks[2, feature] = high - low
+        crossed += high - low
+    if crossed > FEW_CUTS:
+        return _range_of_bins(bank, model, scratch)
+    for feature in range(model.inputs):
+        masks[0, feature] -= masks[2, feature] * words
+        masks[3, feature] = 0
+    least, greatest, feature = np.inf, -np.inf, 0
+    while feature < model.inputs:
+        value = _range_of_bins(bank, model, scratch)[0]
+        least, greatest, feature = min(least, value), max(greatest, value), 0
+        while feature < model.inputs:  # an odometer, with each feature's turn in `masks[3]`
+            step = 1 if masks[3, feature] < masks[2, feature] else -masks[3, feature]
+            masks[0, feature] += step * words
+            masks[1, feature] += step * words
+            masks[3, feature] += step
+            if step > 0:
+                break
+            feature += 1
+    return least, greatest
+
+
+@inner
+def cut_between(bank: Bank, model: Record, feature: int, low: float, high: float) -> float:
+    """The middle one of the thresholds that part two values of a feature, or NaN if none does."""
+    cuts = model.reals + bank.parts[model.parts + feature].first
+    first, last = _bin(bank.reals, cuts, low), _bin(bank.reals, cuts, high)
+    return bank.reals[cuts + LANES + int(bank.reals[cuts]) + (first + last - 1) // 2] if first < last else np.nan
 
 
 @inner

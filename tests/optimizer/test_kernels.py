@@ -14,7 +14,7 @@ from optimizer.gauge import pack_of
 from optimizer.kernels.enclosure import enclose
 from optimizer.kernels.polytope import clip, start_simplex
 from optimizer.quantities import Mixed, Modelled, Product
-from optimizer.stages.proof import empty_workspace
+from optimizer.stages.layout import empty_workspace
 from surrogates.imported.xgboost_json import read_xgboost
 from surrogates.kernels.jit import in_lanes
 from surrogates.kernels.lanes import load

@@ -1,0 +1,127 @@
+"""Bounding and splitting regions.
+
+The linear program's best point leads the way. Only a model that it breaks is bounded more closely, and split on. Where
+it breaks none, only the count of coals or their least shares can stand in its way, so the split is on a coal.
+"""
+
+import numpy as np
+
+from fuels.ratio import Floats
+from optimizer.kernels.regions.forms import renew_form, value_at_point, where_to_split
+from optimizer.kernels.regions.programs import form_at_point, least_objective, open_program, tighten_box
+from optimizer.kernels.regions.state import BARRED, FORCED, OPEN, Atlas, Workspace
+from surrogates.kernels.bank import HIGH, LOW, TREES
+from surrogates.kernels.jit import inner, kernel, plain_int
+from surrogates.kernels.references import by_reference
+
+MINOR = 0.1  # of the worst miss: a goal that misses by less can wait for a smaller region
+
+
+@inner
+def _worst_goal(atlas: Atlas, workspace: Workspace, skipped: int) -> tuple[int, float]:
+    """The goal that the point misses most, or -1, and by how much. `skipped` has one bit for each goal."""
+    chosen, worst = -1, 0.0
+    for number in range(len(atlas.goals)):
+        goal, ceiling = atlas.goals[number], workspace.ceilings[number]
+        if goal.model < 0 or skipped >> number & 1:
+            continue
+        value = value_at_point(atlas, workspace, goal)
+        if number == 0:  # the objective misses while its form is far below it
+            promised = form_at_point(atlas, workspace, number)
+            ceiling = min((promised + ceiling) / 2, promised + 0.01 * abs(value))
+        miss = (value - ceiling - 1e-6 * abs(value)) * goal.weight
+        if miss > worst:
+            chosen, worst = number, miss
+    return chosen, worst
+
+
+@inner
+def _narrow(atlas: Atlas, workspace: Workspace) -> bool:
+    """Raise the region's floor, and return whether it may still hold a wanted blend."""
+    region, renewed, largest_miss = workspace.region, plain_int(0), 0.0
+    if not open_program(atlas, workspace):
+        return False
+    while True:
+        region.floor[0] = max(region.floor[0], least_objective(atlas, workspace))
+        if region.floor[0] == np.inf or region.floor[0] > workspace.ceilings[0]:
+            return False
+        number, miss = _worst_goal(atlas, workspace, renewed)
+        if miss <= MINOR * largest_miss:
+            return True
+        renewed |= 1 << number
+        largest_miss = max(largest_miss, miss)
+        goal, ceiling = atlas.goals[number], workspace.ceilings[number]
+        if atlas.bank.models[goal.model].kind == TREES and renew_form(atlas, workspace, number) > ceiling:
+            return False  # which is far quicker to find out than the programs are
+        if not tighten_box(atlas, workspace, goal) or renew_form(atlas, workspace, number) > ceiling:
+            return False
+
+
+@inner
+def _count_sets(atlas: Atlas, states: Floats) -> float:
+    free, slots = 0, atlas.max_coals
+    for coal in range(len(states)):
+        free += states[coal] == OPEN
+        slots -= states[coal] == FORCED
+    count = ways = 1.0
+    for size in range(slots):
+        ways *= (free - size) / (size + 1)
+        count += ways
+    return count
+
+
+@inner
+def _coal_to_split(atlas: Atlas, workspace: Workspace) -> int:
+    """One that the point has under its least share, or else most of. There is always an open coal."""
+    states, chosen, best = workspace.region.states, 0, 0.0
+    while states[chosen] != OPEN:
+        chosen += 1
+    slot = 0
+    while workspace.ids[slot] >= 0:
+        coal, share = workspace.ids[slot], workspace.shares[slot]
+        score = share + max(min(share, atlas.least_shares[coal] - share), 0.0) / atlas.least_shares[coal]
+        if states[coal] == OPEN and score > best:
+            chosen, best = coal, score
+        slot += 1
+    return chosen
+
+
+@inner
+def _copy(source: Floats, target: Floats) -> None:
+    for at in range(len(source)):
+        target[at] = source[at]
+
+
+@inner
+def _split(atlas: Atlas, workspace: Workspace, first: Floats, second: Floats) -> None:
+    region, (number, _) = workspace.region, _worst_goal(atlas, workspace, plain_int(0))
+    coordinate, under, over = (-1, 0.0, 0.0) if number < 0 else where_to_split(atlas, workspace, atlas.goals[number])
+    if coordinate >= 0:
+        high = region.box[HIGH, coordinate]
+        region.box[HIGH, coordinate] = under
+        _copy(region.whole, first)
+        region.box[LOW, coordinate], region.box[HIGH, coordinate] = over, high
+    else:
+        coal = _coal_to_split(atlas, workspace)
+        region.states[coal] = BARRED
+        _copy(region.whole, first)
+        region.states[coal] = FORCED
+    _copy(region.whole, second)
+
+
+@kernel
+def split_regions(atlas: Atlas, workspace: Workspace, parents: Floats, children: Floats) -> tuple[int, int, bool]:
+    """Drop or split each parent in turn, but stop at one with few sets, and leave it in the workspace.
+
+    Returns the parents dealt with, the children made, and whether it stopped so.
+    """
+    atlas, workspace, made = by_reference(atlas), by_reference(workspace), 0
+    for turn in range(len(parents)):
+        _copy(parents[turn], workspace.region.whole)
+        if not _narrow(atlas, workspace):
+            continue
+        if _count_sets(atlas, workspace.region.states) <= atlas.few_sets:
+            return turn + 1, made, True
+        _split(atlas, workspace, children[made], children[made + 1])
+        made += 2
+    return len(parents), made, False
