@@ -21,6 +21,7 @@ ROUNDS, MAX_WIDTH = 22, 1200
 FEWEST_SETS = 500  # for three inputs; each further input needs a hundred times more to pay for itself
 HULL_STEPS, NEW_WALLS, MAX_WALLS = 10, 8, 300
 PULL = 0.5  # keeps boxes from growing long across the slope
+SMALL_PRODUCT = 200_000  # multiplications
 PADDING = 1e-6  # in standard deviations
 
 
@@ -128,6 +129,13 @@ def _facing(space: InputSpace, points: Floats) -> tuple[Floats, Floats]:
     return normals, (normals @ space.coals.T).max(axis=1) + PADDING * abs(normals).sum(axis=1)
 
 
+def _within(boxes: Floats, normals: Floats, offsets: Floats) -> Floats:
+    """The boxes that reach inside every wall. In small products, for which BLAS wakes no threads."""
+    nearest = np.hstack([normals, -abs(normals)]).T
+    parts = np.array_split(boxes.reshape(len(boxes), len(nearest)), 1 + len(boxes) * nearest.size // SMALL_PRODUCT)
+    return boxes[np.concatenate([(part @ nearest <= offsets).all(axis=1) for part in parts])]
+
+
 def _halved(boxes: Floats, pull: Floats) -> Floats:
     step = np.eye(boxes.shape[2])[(boxes[:, 1] * pull).argmax(axis=1)] * boxes[:, 1] / 2
     return np.concatenate([boxes + np.stack([side * step, -step], axis=1) for side in (-1, 1)])
@@ -148,7 +156,7 @@ def network_cuts(space: InputSpace, rows: Floats, budget: CutBudget) -> list[Flo
     while len(fresh) < width:
         fresh = _halved(fresh, pull)
     for turn in range(ROUNDS):
-        fresh = fresh[(fresh[:, 0] @ normals.T - fresh[:, 1] @ abs(normals.T) <= offsets).all(axis=1)]
+        fresh = _within(fresh, normals, offsets)
         slopes, room = space.constraint(fresh[:, 0], fresh[:, 1])
         alive = abs(slopes) @ np.ones(len(low)) + room >= 0
         own = _reach(directions, fresh[alive, 0], fresh[alive, 1], slopes[alive], room[alive])

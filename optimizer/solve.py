@@ -20,7 +20,7 @@ from optimizer.options import Activity, SolverOptions
 from optimizer.problem import Problem
 from optimizer.stages.bounds import integer_bound, linear_bound, vertex
 from optimizer.stages.proof import Proof, can_prove, can_prove_to_a_gap, prove
-from optimizer.stages.regions import suits_regions
+from optimizer.stages.regions import MANY_COALS, suits_regions
 from optimizer.stages.search import Budget, Search
 from optimizer.stages.slabs import FEWEST_SETS, prove_in_slabs, suits_slabs
 from optimizer.startup import load_kernels
@@ -213,9 +213,10 @@ class _Run:
             return self.options, Budget(trials, patience, batch=768, stalls=5, until_found=self.want is Want.ANSWER)
         if not self.is_single and self.problem.rules.coal_sets >= FEWEST_SETS:
             return self.options.part(0.25), Budget(trials=30, patience=30, batch=512, stalls=3)
-        if self.sets > QUICK_SETS:
-            trials = min(self.sets // 400_000 + 1, 60)
-            return self.options.part(0.25), Budget(trials, patience=30, batch=768, stalls=5)
+        has_many_coals = self.rules.slots >= MANY_COALS and suits_regions(self.problem)
+        if self.sets > QUICK_SETS or has_many_coals:  # regions gain most from a good start
+            trials = min(max(self.sets // 400_000, 15 if has_many_coals else 2), 100)
+            return self.options.part(0.25), Budget(trials, patience=50, batch=768, stalls=5)
         return self.options, Budget(trials=1, patience=1, batch=128, stalls=2, scans=5 + self.sets // 1000)
 
     def proof(self) -> Proof:

@@ -6,7 +6,7 @@ yet opened, or among the candidates handed back.
 
 import numpy as np
 
-from optimizer.kernels.candidates import goal_value, try_blends, try_point
+from optimizer.kernels.candidates import ROW_SLACK, goal_value, try_blends, try_point
 from optimizer.kernels.coal_sets import next_set
 from optimizer.kernels.enclosure import PADDING, cover_range, enclose, form_range, spread_range
 from optimizer.kernels.front import BEATEN, HUGE, KEY_WIDTH, UNMATCHED, ceiling_for, key, loses_tie, match
@@ -16,11 +16,43 @@ from optimizer.kernels.quantities import COVER, ENDLESS, MODELLED, RATIO, Pack
 from optimizer.kernels.state import MAX_OBJECTIVES, Snapshot, Space, Workspace
 from surrogates.kernels.bank import TREES
 from surrogates.kernels.jit import Record, inner, kernel
-from surrogates.kernels.lanes import Lanes, fma, largest, load, splat, store, total
+from surrogates.kernels.lanes import LANES, Lanes, fma, if_at_most, largest, least, load, most, splat, store, total
 from surrogates.kernels.references import by_reference
 
 FEW = 12  # a box with no more blends than this is quicker to try than to bound
+MAX_CLIPS = 16  # of a new set. Any further rows are left to the blends' own test
+NO_ROW, ALL_CUT = -1, -2
 WORTH_BOUNDING = 0.5  # errors by which a network must miss at the centre
+
+
+@inner
+def _deepest_row(space: Space, best: Snapshot, workspace: Workspace, cell: Record) -> int:
+    """The row that cuts off most of the cell, or NO_ROW, or ALL_CUT if one leaves nothing."""
+    walk, ids, rows = workspace.walk[0], workspace.ids, best.rows
+    chosen, deepest = NO_ROW, 0.0
+    for first in range(0, rows.shape[1], LANES):
+        low, high = splat(np.inf), splat(-np.inf)
+        for corner in range(cell.count):
+            value = splat(0.0)
+            for coal in range(walk.size):
+                value = fma(load(rows, (ids[coal], first)), cell.corners[corner, coal], value)
+            low, high = least(low, value), most(high, value)
+        if largest(low) > ROW_SLACK * space.steps:
+            return ALL_CUT
+        store(walk.plane, 0, if_at_most(high, 1e-6 * space.steps, 0.0, high / (high - low)))
+        for lane in range(LANES if largest(load(walk.plane, 0)) > deepest else 0):
+            if walk.plane[lane] > deepest:
+                chosen, deepest = first + lane, walk.plane[lane]
+    return chosen
+
+
+@inner
+def _clip_by_row(best: Snapshot, workspace: Workspace, cell: Record, row: int) -> bool:
+    walk = workspace.walk[0]
+    store(walk.plane, 0, splat(0.0))
+    for coal in range(walk.size):
+        walk.plane[coal] = best.rows[workspace.ids[coal], row]
+    return largest(load(walk.plane, 0)) <= 0 or clip(cell, load(walk.plane, 0), walk)
 
 
 @inner
@@ -32,10 +64,11 @@ def _open_set(space: Space, best: Snapshot, workspace: Workspace) -> bool:
     for coal in range(walk.size):
         cell.low[coal], cell.high[coal] = space.spans[ids[coal], 0], space.spans[ids[coal], 1]
     start_simplex(cell, walk.size, space.steps)
-    for row in range(best.planes):
-        for coal in range(walk.size):
-            walk.plane[coal] = best.rows[ids[coal], row]
-        if largest(load(walk.plane, 0)) > 0 and not clip(cell, load(walk.plane, 0), walk):
+    for _ in range(MAX_CLIPS):  # the deepest cut first keeps the corners few, and soonest shows that nothing is left
+        row = _deepest_row(space, best, workspace, cell)
+        if row == NO_ROW:
+            break
+        if row == ALL_CUT or not _clip_by_row(best, workspace, cell, row):
             return False
     free = space.steps - total(load(cell.low, 0))
     for coal in range(walk.size):

@@ -149,6 +149,9 @@ class Survey:
             shares=np.zeros(MAX_LINES),
             point=aligned(width),
             reached=aligned((2, width)),
+            points=np.zeros(1, np.int64),
+            uses=np.zeros(coals, np.int64),
+            most_shares=np.zeros(coals),
             excess=aligned(atlas.rows.shape[1]),
             slopes=np.zeros(width + 1),
             one=np.ones((1, 1)),
@@ -158,8 +161,4 @@ class Survey:
 def _weight(goal: Goal) -> float:
     """Of a miss. A model with few inputs goes first: it takes few splits, which all later regions then share."""
     quantity = goal.quantity
-    return (
-        1 / (quantity.sway.spread * len(quantity.features) ** float(__import__("os").environ.get("PW", 2)))
-        if isinstance(quantity, Modelled)
-        else 0.0
-    )
+    return 1 / (quantity.sway.spread * len(quantity.features) ** 3) if isinstance(quantity, Modelled) else 0.0

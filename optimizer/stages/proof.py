@@ -19,12 +19,11 @@ from optimizer.kernels.state import MAX_COALS, MAX_GOALS, MAX_OBJECTIVES, Worksp
 from optimizer.options import Activity, SolverOptions
 from optimizer.problem import Problem, Rules
 from optimizer.stages.layout import Layout, beyond_rows, empty_workspace, snapshot
-from optimizer.stages.regions import Regions, suits_regions
+from optimizer.stages.regions import MANY_COALS, Regions, suits_regions
 from optimizer.threads import cores, together
 
 CHUNK_SECONDS = 0.005  # between looks at the clock and the archive
 FIRST_BUDGET = 400
-MANY_COALS = 5  # from this many to a blend, regions are the likelier way to end a proof
 MOST_TIME, SOME_TIME = 0.9, 0.1  # the regions' part of the time with many coals, and else, when they only give a bound
 HEAD_START = 0.5  # seconds that a thread walks sets before it spares any time for that bound
 

@@ -15,7 +15,9 @@ from optimizer.quantities import Modelled
 from optimizer.stages.atlas import Survey, is_charted
 
 FEWEST_SETS = 20_000  # a smaller proof ends before regions could help it
-FEW_SETS = int(__import__("os").environ.get("FS", 5000))  # a region with no more goes to the cells
+FEWEST_EASY_SETS = 1_000_000  # the same for a ratio, with few coals to a blend
+MANY_COALS = 5  # from this many to a blend, regions are the likelier way to end a proof
+FEW_SETS = 2500  # a region with no more goes to the cells
 BATCH = 2500  # regions times coals in one call, which takes a few milliseconds
 MAX_BYTES = 100 << 20  # past this the search goes depth first, which needs no more memory
 
@@ -24,9 +26,10 @@ Entry = tuple[float, bytes]  # a floor, and `Region.whole`
 
 def suits_regions(problem: Problem) -> bool:
     """One objective, many sets, and a model. Without one, stage 1 has done all that regions could."""
-    has_model = any(isinstance(goal.quantity, Modelled) for goal in problem.goals)
-    is_large = len(problem.objectives) == 1 and problem.rules.open_coal_sets >= FEWEST_SETS
-    return is_large and has_model and is_charted(problem.objectives[0])
+    rules, goal = problem.rules, problem.objectives[0]
+    has_model = any(isinstance(own.quantity, Modelled) for own in problem.goals)
+    is_large = rules.open_coal_sets >= (FEWEST_EASY_SETS if goal.ratio and rules.slots < MANY_COALS else FEWEST_SETS)
+    return len(problem.objectives) == 1 and is_large and has_model and is_charted(goal)
 
 
 @dataclass(frozen=True)

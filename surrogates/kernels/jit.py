@@ -15,6 +15,7 @@ import numpy as np
 import platformdirs
 from numpy.typing import DTypeLike, NDArray
 
+from surrogates.kernels.compiler import InnerCompiler, KernelCache
 from surrogates.kernels.lanes import LANES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,7 +27,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def inner(function: Function) -> Function:
     """Compile a function that only other kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(no_cpython_wrapper=True, pipeline_class=InnerCompiler, **_OPTIONS)(function))
 
 
 def kernel(function: Function) -> Function:
@@ -34,7 +35,9 @@ def kernel(function: Function) -> Function:
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(cache_folder(Path(function.__code__.co_filename).parent, usual))
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+        compiled._cache = KernelCache(function)
+        return cast(Function, compiled)
     finally:
         numba.config.CACHE_DIR = usual
 

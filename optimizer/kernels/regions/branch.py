@@ -8,12 +8,13 @@ import numpy as np
 
 from fuels.ratio import Floats
 from optimizer.kernels.regions.forms import renew_form, value_at_point, where_to_split
-from optimizer.kernels.regions.programs import form_at_point, least_objective, open_program, tighten_box
+from optimizer.kernels.regions.programs import form_at_point, least_objective, open_program, probe_coals, tighten_box
 from optimizer.kernels.regions.state import BARRED, FORCED, OPEN, Atlas, Workspace
 from surrogates.kernels.bank import HIGH, LOW, TREES
 from surrogates.kernels.jit import inner, kernel, plain_int
 from surrogates.kernels.references import by_reference
 
+MOST_PROBED = 80  # coals, each of which takes a program
 MINOR = 0.1  # of the worst miss: a goal that misses by less can wait for a smaller region
 
 
@@ -58,11 +59,29 @@ def _narrow(atlas: Atlas, workspace: Workspace) -> bool:
 
 
 @inner
-def _count_sets(atlas: Atlas, states: Floats) -> float:
-    free, slots = 0, atlas.max_coals
+def _count(states: Floats, state: int) -> int:
+    count = 0
     for coal in range(len(states)):
-        free += states[coal] == OPEN
-        slots -= states[coal] == FORCED
+        count += states[coal] == state
+    return count
+
+
+@inner
+def _settle(atlas: Atlas, workspace: Workspace) -> bool:
+    """Narrow the region and probe its coals, in turn. Returns whether it may still hold a wanted blend."""
+    states = workspace.region.states
+    while _count(states, plain_int(FORCED)) <= atlas.max_coals and _narrow(atlas, workspace):
+        if _count(states, plain_int(OPEN)) > min(MOST_PROBED, len(states) - 1):
+            return True  # the rows have not begun to tell the coals apart
+        settled = probe_coals(atlas, workspace)
+        if settled <= 0:
+            return settled == 0 and least_objective(atlas, workspace) < np.inf
+    return False
+
+
+@inner
+def _count_sets(atlas: Atlas, states: Floats) -> float:
+    free, slots = _count(states, plain_int(OPEN)), atlas.max_coals - _count(states, plain_int(FORCED))
     count = ways = 1.0
     for size in range(slots):
         ways *= (free - size) / (size + 1)
@@ -118,7 +137,7 @@ def split_regions(atlas: Atlas, workspace: Workspace, parents: Floats, children:
     atlas, workspace, made = by_reference(atlas), by_reference(workspace), 0
     for turn in range(len(parents)):
         _copy(parents[turn], workspace.region.whole)
-        if not _narrow(atlas, workspace):
+        if not _settle(atlas, workspace):
             continue
         if _count_sets(atlas, workspace.region.states) <= atlas.few_sets:
             return turn + 1, made, True

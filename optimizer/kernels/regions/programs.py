@@ -32,6 +32,9 @@ def open_program(atlas: Atlas, workspace: Workspace) -> bool:
     for at in range(0, len(workspace.point), LANES):
         store(workspace.reached, (LOW, at), splat(np.inf))
         store(workspace.reached, (HIGH, at), splat(-np.inf))
+    workspace.points[0] = 0
+    for coal in range(len(states)):
+        workspace.uses[coal] = workspace.most_shares[coal] = 0
     return columns > 0
 
 
@@ -131,6 +134,22 @@ def _bar_coals(atlas: Atlas, workspace: Workspace, ceiling: float) -> None:
 
 
 @inner
+def _note_point(workspace: Workspace) -> None:
+    """What one point shows to be possible needs no program of its own."""
+    for at in range(0, len(workspace.point), LANES):
+        point = load(workspace.point, at)
+        store(workspace.reached, (LOW, at), least(load(workspace.reached, (LOW, at)), point))
+        store(workspace.reached, (HIGH, at), most(load(workspace.reached, (HIGH, at)), point))
+    workspace.points[0] += 1
+    slot = 0
+    while workspace.ids[slot] >= 0:
+        coal = workspace.ids[slot]
+        workspace.uses[coal] += 1
+        workspace.most_shares[coal] = max(workspace.most_shares[coal], workspace.shares[slot])
+        slot += 1
+
+
+@inner
 def _least(atlas: Atlas, workspace: Workspace, ceiling: float) -> float:
     """Of the ratio in the tableau, which no wanted blend has above `ceiling`. Infinite if the region is empty."""
     aim(workspace.tableau)
@@ -139,10 +158,7 @@ def _least(atlas: Atlas, workspace: Workspace, ceiling: float) -> float:
             return np.inf
         if not _add_broken(atlas, workspace):
             break
-    for at in range(0, len(workspace.point), LANES):
-        point = load(workspace.point, at)
-        store(workspace.reached, (LOW, at), least(load(workspace.reached, (LOW, at)), point))
-        store(workspace.reached, (HIGH, at), most(load(workspace.reached, (HIGH, at)), point))
+    _note_point(workspace)
     floor = certain_least(workspace.tableau)
     if floor > ceiling:
         return np.inf
@@ -179,3 +195,29 @@ def tighten_box(atlas: Atlas, workspace: Workspace, goal: Record) -> bool:
                 return False
             box[side, coordinate] = sign * max(near, floor - 2 * padding)
     return True
+
+
+@inner
+def probe_coals(atlas: Atlas, workspace: Workspace) -> int:
+    """Bar each coal that cannot reach its least share, and force each that no blend can do without.
+
+    Returns how many coals that settled, or -1 if the region is empty.
+    """
+    tableau, states, settled = workspace.tableau, workspace.region.states, 0
+    for side in range(2):
+        sign = -1.0 if side == 0 else 1.0
+        for variable in range(tableau.header[0].columns):
+            coal = tableau.coals[variable]
+            enough = atlas.least_shares[coal] * (1 - BROKEN)
+            is_shown = workspace.most_shares[coal] >= enough if sign < 0 else workspace.uses[coal] < workspace.points[0]
+            if states[coal] != OPEN or is_shown:
+                continue
+            for other in range(tableau.header[0].columns):
+                tableau.given[TOP, other], tableau.given[BOTTOM, other] = sign * (other == variable), 1.0
+            floor = _least(atlas, workspace, np.inf)
+            if floor == np.inf:
+                return -1
+            if floor > (-enough if sign < 0 else BROKEN):
+                states[coal] = BARRED if sign < 0 else FORCED
+                settled += 1
+    return settled

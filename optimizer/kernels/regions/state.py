@@ -58,6 +58,9 @@ class Workspace(NamedTuple):
     shares: Floats
     point: Floats  # [coordinate]
     reached: Floats  # [LOW | HIGH, coordinate]: the extremes of the points so far
+    points: Ints  # [1]: how many there were
+    uses: Ints  # [coal]: in how many of them it was
+    most_shares: Floats  # [coal]: its greatest share in them
     excess: Floats  # [row]
     slopes: Floats
     one: Floats  # [1, 1]
