@@ -147,6 +147,13 @@ class _Run:
         return self.impossible or self.closed or self.archive.satisfied
 
     @property
+    def needs_search(self) -> bool:
+        """A blend that was handed in, as a neighbouring question's answer is, starts a quick proof well enough."""
+        is_quick = self.is_single and self.will_prove and self.rules.steps and self.sets <= 10 * QUICK_SETS
+        has_start = len(self.archive) > 0 and is_quick and self.rules.slots < MANY_COALS
+        return self.options.method != "proof" and not self.settled and not (has_start and self.want is Want.BEST)
+
+    @property
     def needs_proof(self) -> bool:
         """An exact answer needs it even at the bound, to break ties."""
         is_refuted = self.impossible and (self.sets > QUICK_SETS or not self.rules.steps)
@@ -214,10 +221,10 @@ class _Run:
         if not self.is_single and self.problem.rules.coal_sets >= FEWEST_SETS:
             return self.options.part(0.25), Budget(trials=30, patience=30, batch=512, stalls=3)
         has_many_coals = self.rules.slots >= MANY_COALS and suits_regions(self.problem)
-        if self.sets > QUICK_SETS or has_many_coals:  # regions gain most from a good start
-            trials = min(max(self.sets // 400_000, 15 if has_many_coals else 2), 100)
+        if self.sets > 10 * QUICK_SETS or has_many_coals:  # regions gain most from a good start
+            trials = min(max(self.sets // 400_000, 15), 100)
             return self.options.part(0.25), Budget(trials, patience=50, batch=768, stalls=5)
-        return self.options, Budget(trials=1, patience=1, batch=128, stalls=2, scans=5 + self.sets // 1000)
+        return self.options, Budget(trials=1, patience=1, batch=128, stalls=2, scans=min(5 + self.sets // 1000, 200))
 
     def proof(self) -> Proof:
         options = self.options.within(TIE_BREAK_SECONDS) if self.closed else self.options
@@ -263,7 +270,7 @@ def solve(problem: Problem, options: SolverOptions, starts: Blends | None = None
             "For a front, or with `feeder_proof`, it needs shares in steps too."
         )
         raise InputError(Code.UNSUPPORTED, cause, "Use the method 'auto'.")
-    if options.method != "proof" and not run.settled:
+    if run.needs_search:
         run.run_stage(run.search)
     if run.needs_proof:
         run.run_stage(run.proof)

@@ -49,7 +49,7 @@ def _is_candidate(pack: Pack, space: Space, best: Snapshot, workspace: Workspace
     """Judge the blend in `walk.point`."""
     walk = workspace.walk[0]
     store(workspace.shares, 0, load(walk.point, 0) / space.steps)
-    for row in range(0, best.planes, LANES):
+    for row in range(0, best.rows.shape[1], LANES):
         excess = splat(0.0)
         for coal in range(walk.size):
             excess = fma(load(best.rows, (workspace.ids[coal], row)), workspace.shares[coal], excess)

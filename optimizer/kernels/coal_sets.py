@@ -7,11 +7,47 @@ them could pass the linear rows or the cardinality rules.
 
 import numpy as np
 
-from optimizer.kernels.state import Snapshot, Space, Workspace
+from optimizer.kernels.state import QUICK_ROWS, Snapshot, Space, Workspace
 from surrogates.kernels.jit import Record, inner, plain_int
-from surrogates.kernels.lanes import LANES, fma, largest, least, load, splat, take_ticket
+from surrogates.kernels.lanes import LANES, Lanes, fma, largest, least, load, most, splat, store, take_ticket
 
 ROW_ROUNDING = 1e-12  # rows are scaled so that their largest entry is one
+
+
+@inner
+def _sums(space: Space, best: Snapshot, walk: Record, size: int, row: int) -> tuple[Lanes, Lanes]:
+    """For eight rows: what the first coals' least shares add up to, and their least entry."""
+    fixed, lowest = splat(0.0), splat(np.inf)
+    for at in range(size):
+        entries = load(best.sieve, (walk.positions[at], row))
+        fixed, lowest = fma(entries, space.spans[space.order[walk.positions[at]], 0], fixed), least(lowest, entries)
+    return fixed, lowest
+
+
+@inner
+def _skip_misfits(space: Space, best: Snapshot, walk: Record) -> None:
+    """Move a full set's last coal on to the next that passes the first rows, or to its final position.
+
+    Nearly all sets of a large yard end here.
+    """
+    last, sieve, rows, free = walk.size - 1, best.sieve, min(best.sieve.shape[1], QUICK_ROWS), 1.0 * space.steps
+    for at in range(last):
+        free -= space.spans[space.order[walk.positions[at]], 0]
+    for row in range(0, rows, LANES):
+        fixed, lowest = _sums(space, best, walk, last, row)
+        store(walk.fixed, row, fixed)
+        store(walk.lowest, row, lowest)
+    position = walk.positions[last]
+    while position + 1 < walk.positions[last - 1]:
+        share, worst = space.spans[np.uint64(space.order[np.uint64(position)]), 0], splat(0.0)
+        for row in range(0, rows, LANES):
+            entries = load(sieve, (position, row))
+            fixed = fma(entries, share, load(walk.fixed, row))
+            worst = most(worst, fma(least(load(walk.lowest, row), entries), free - share, fixed))
+        if largest(worst) <= ROW_ROUNDING * space.steps:
+            break
+        position += 1
+    walk.positions[last] = position
 
 
 @inner
@@ -28,12 +64,9 @@ def _may_fit(space: Space, best: Snapshot, walk: Record, more: int) -> bool:
             weight = weight + load(space.weights, (space.order[walk.positions[at]], rule))
         if largest(weight) > 0:
             return False
-    for row in range(0, best.rows.shape[1], LANES):
-        fixed, lowest = splat(0.0), load(best.row_floors, (last if more else 0, row))
-        for at in range(walk.size):
-            coal = space.order[walk.positions[at]]
-            fixed = fma(load(best.rows, (coal, row)), space.spans[coal, 0], fixed)
-            lowest = least(lowest, load(best.rows, (coal, row)))
+    for row in range(0, best.sieve.shape[1], LANES):
+        fixed, lowest = _sums(space, best, walk, walk.size, row)
+        lowest = least(lowest, load(best.sieve_floors, (last if more else 0, row)))
         if largest(fma(lowest, free, fixed)) > ROW_ROUNDING * space.steps:
             return False
     return True
@@ -68,6 +101,8 @@ def next_set(space: Space, best: Snapshot, workspace: Workspace) -> bool:
     walk.descend = False
     if walk.done or more < 0:
         return False
+    if walk.size > 2 and more == 0:
+        _skip_misfits(space, best, walk)
     if walk.size > 1 and more > 0 and walk.positions[walk.size - 1] > 0:
         walk.descend = _may_fit(space, best, walk, more)
     if not _may_fit(space, best, walk, plain_int(0)):

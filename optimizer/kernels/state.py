@@ -13,6 +13,7 @@ MAX_CORNERS = 256
 MAX_OBJECTIVES = 3
 MAX_GOALS = 62  # one bit each in `CELL.open`
 MAX_DEPTH = 192  # each split halves a share range: six ranges of at most 2**27 grains
+QUICK_ROWS = 32  # of the sieve, for which a walk keeps the sums of a set but its last coal
 WIDTHS = 64  # classes of a cell's width, each a fifth narrower than the last
 
 _LANE = ("f8", LANES)
@@ -39,6 +40,8 @@ WALK = np.dtype(
         ("scaled", "f8", (MAX_CORNERS, LANES)),  # corners divided by a quantity's denominator
         ("fresh_faces", "i8", MAX_CORNERS),
         ("distance", "f8", MAX_CORNERS),
+        ("fixed", "f8", QUICK_ROWS),  # from those coals' least shares
+        ("lowest", "f8", QUICK_ROWS),  # their least entry
         *[(name, *_LANE) for name in ("unit", "form", "plane", "point", "floor")],
         ("centre", *_LANE),  # the objectives at the cell's centre, if it `has_centre`
         ("branch_hint", *_LANE),  # the corner with the best objective, whose half is explored first
@@ -86,8 +89,8 @@ class Snapshot(NamedTuple):
     ids: Ints
     counts: Floats
     rows: Floats  # [coal, row]
-    row_floors: Floats  # [position, row]: the least entry before that position
-    planes: int  # rows past these follow from the others, and only serve to skip coal sets
+    sieve: Floats  # [position, row]: the rows again, after some sums of them that rule out more sets of coals
+    sieve_floors: Floats  # the least entry before that position
 
 
 class Workspace(NamedTuple):

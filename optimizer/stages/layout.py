@@ -21,6 +21,8 @@ from surrogates.networks import Network
 
 CONTINUOUS_STEPS = 10_000  # what continuous shares add up to in the kernels
 GRAIN = 1e-3  # of those
+SIEVED_COALS = 25  # with fewer, sums of rows cost more than they save
+SUMMED_ROWS, SUM_WEIGHTS = 8, (0.15, 0.5, 1.5)
 
 
 def _slip(problem: Problem, limit: Limit) -> float:
@@ -133,6 +135,14 @@ class Layout:
         )
 
 
+def _sums_of(rows: Floats) -> list[Floats]:
+    """The first row, which weighs all others by their duals, with more weight on each that many coals break."""
+    even = rows / (rows.std(axis=1, keepdims=True) + 1e-6)
+    others = even[1 + np.argsort(-even[1:].mean(axis=1))[:SUMMED_ROWS]]
+    sums = np.vstack([even[0] + weight * others for weight in SUM_WEIGHTS])
+    return list(sums / (abs(sums).max(axis=1, keepdims=True) + 1.0) - 1e-9)
+
+
 def snapshot(archive: Archive, cutoff: float, space: Space, rows: Floats, penalty: Floats | None) -> Snapshot:
     objectives = archive.evaluator.problem.objectives
     ranks, blends = archive.ranks, archive.blends.widened(LANES)
@@ -145,12 +155,14 @@ def snapshot(archive: Archive, cutoff: float, space: Space, rows: Floats, penalt
         ceiling = keys[0, 0] + abs(keys[0, 0]) * KEY_WIDTH
         rows = np.vstack([row_of(ratio, ceiling), rows])
         implied = implied_rows(ratio, ceiling, penalty)
-    table = in_lanes(np.vstack([rows, *implied]).T)
+    rows = np.vstack([*implied, rows])
+    sums = _sums_of(rows[:, space.order]) if implied and len(space.order) >= SIEVED_COALS else []
+    sieve = in_lanes(np.vstack([*sums, rows[:, space.order]]).T)
     return Snapshot(
         keys=in_lanes(keys, np.inf),
         ids=blends.ids,
         counts=np.rint(blends.shares * space.steps),
-        rows=table,
-        row_floors=_floors(table[space.order], 1.0),
-        planes=len(rows),
+        rows=in_lanes(rows.T),
+        sieve=sieve,
+        sieve_floors=_floors(sieve, 1.0),
     )
