@@ -19,6 +19,7 @@ from optimizer.linear import is_linear, likely_rows, narrowed, rows_for
 from optimizer.options import Activity, SolverOptions
 from optimizer.problem import Problem
 from optimizer.stages.bounds import integer_bound, linear_bound, vertex
+from optimizer.stages.frugal import FrugalSearch
 from optimizer.stages.proof import Proof, can_prove, can_prove_to_a_gap, prove
 from optimizer.stages.regions import MANY_COALS, suits_regions
 from optimizer.stages.search import Budget, Search
@@ -193,12 +194,16 @@ class _Run:
             shares = found.shares if rules.steps else vertex(problem, rules, self.rows, found.shares, options)
             self.archive.offer(Blends.from_dense(shares))
 
+    @property
+    def _is_frugal(self) -> bool:
+        return self.is_single and self.problem.has_black_box
+
     def search(self) -> SearchWork:
         if not can_prove(self.problem) and self.options.method == "auto":
             self._start_from_a_provable_part()
         options, budget = self._search_budget()
         rows = np.vstack([self.rows, likely_rows(self.problem)]) if self.will_prove else self.rows
-        search = Search(self.archive, self.rules, rows, options, budget)
+        search = (FrugalSearch if self._is_frugal else Search)(self.archive, self.rules, rows, options, budget)
         if not self.closed:
             search.run()
         return SearchWork(search.trials, search.scored)
@@ -215,9 +220,13 @@ class _Run:
 
     def _search_budget(self) -> tuple[SolverOptions, Budget]:
         """Before a proof, the search only gives it a good start."""
+        until_found = self.want is Want.ANSWER
+        if self._is_frugal:
+            patience = 30 + min(len(self.problem.coals), 60)
+            return self.options, Budget(1000, patience, 192, stalls=3, scans=25, gain=1e-4, until_found=until_found)
         if not self.will_prove:
             trials, patience = 3000 if self.is_single else 300, 40 + 6 * min(len(self.problem.coals), 60)
-            return self.options, Budget(trials, patience, batch=768, stalls=5, until_found=self.want is Want.ANSWER)
+            return self.options, Budget(trials, patience, batch=768, stalls=5, until_found=until_found)
         if not self.is_single and self.problem.rules.coal_sets >= FEWEST_SETS:
             return self.options.part(0.25), Budget(trials=30, patience=30, batch=512, stalls=3)
         has_many_coals = self.rules.slots >= MANY_COALS and suits_regions(self.problem)

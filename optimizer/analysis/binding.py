@@ -12,6 +12,7 @@ from optimizer.problem import LimitKind, Problem
 from optimizer.stages.neighbours import Neighbours
 
 ROUNDS, SAMPLES, PARENTS = 4, 400, 2
+FRUGAL_SAMPLES = 8  # where a Python function must score them
 
 
 def _barring(evaluator: Evaluator, best: Blends, known: Flags) -> Flags:
@@ -22,10 +23,10 @@ def _barring(evaluator: Evaluator, best: Blends, known: Flags) -> Flags:
     rows = limit_rows(problem.limits, problem.rules, 0.0)
     samplers = [Neighbours(problem.rules, own, random) for own in (rows, rows[:0])]
     cut = row_of(ratio, level) if ratio else None
-    parents = best
+    parents, samples = best, FRUGAL_SAMPLES if problem.has_black_box else SAMPLES
     open_limits = np.array([limit.kind is not LimitKind.REGION for limit in problem.limits], bool)
     for _ in range(ROUNDS):
-        blends = Blends.joined([parents, *(sampler.around(parents, SAMPLES, cut=cut) for sampler in samplers)])
+        blends = Blends.joined([parents, *(sampler.around(parents, samples, cut=cut) for sampler in samplers)])
         scores = evaluator(blends)
         better = (scores.objectives[:, 0] < level) & ~scores.broken_rules.any(axis=1)
         better &= np.isfinite(scores.slack).all(axis=1)

@@ -12,7 +12,6 @@ MAX_COALS = 6
 MAX_CORNERS = 256
 MAX_OBJECTIVES = 3
 MAX_GOALS = 62  # one bit each in `CELL.open`
-MAX_DEPTH = 192  # each split halves a share range: six ranges of at most 2**27 grains
 QUICK_ROWS = 32  # of the sieve, for which a walk keeps the sums of a set but its last coal
 WIDTHS = 64  # classes of a cell's width, each a fifth narrower than the last
 

@@ -9,7 +9,7 @@ from optimizer.gauge import pack_of
 from optimizer.kernels.branch import FEW
 from optimizer.kernels.front import HUGE, KEY_WIDTH, rounded
 from optimizer.kernels.quantities import Pack
-from optimizer.kernels.state import CELL, GOAL, MAX_DEPTH, MAX_OBJECTIVES, OUTLOOK, WALK, Snapshot, Space, Workspace
+from optimizer.kernels.state import CELL, GOAL, MAX_COALS, MAX_OBJECTIVES, OUTLOOK, WALK, Snapshot, Space, Workspace
 from optimizer.linear import implied_rows, row_of
 from optimizer.problem import Goal, Limit, LimitKind, Problem, Rules
 from optimizer.quantities import Modelled
@@ -67,10 +67,12 @@ def _expense(goal: Goal) -> tuple[bool, int]:
     return isinstance(model, Network), len(model.packed.reals) if isinstance(model, Boundable) else 0
 
 
-def empty_workspace(pack: Pack, room: int) -> Workspace:
+def empty_workspace(pack: Pack, room: int, grains: float = CONTINUOUS_STEPS / GRAIN) -> Workspace:
+    """For `room` candidates, and shares that are split no finer than one of so many `grains`."""
+    depth = MAX_COALS * (int(np.log2(grains)) + 2)  # each split halves the range of a share
     workspace = Workspace(
         walk=aligned(1, WALK),
-        cells=aligned(MAX_DEPTH, CELL),
+        cells=aligned(depth, CELL),
         outlooks=np.zeros(len(pack.quantities), OUTLOOK),
         ids=np.zeros(LANES, np.int64),
         shares=np.zeros(LANES),

@@ -119,7 +119,7 @@ class _Prover:
         return min(self.archive.cutoff, best - self.gap * abs(best) if len(self.archive) else best)
 
     def _workspace(self) -> Workspace:
-        workspace = empty_workspace(self.layout.pack, self.room)
+        workspace = empty_workspace(self.layout.pack, self.room, self.whole.space.steps / self.whole.space.grain)
         self.workspaces.append(workspace)
         return workspace
 

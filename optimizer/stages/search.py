@@ -8,7 +8,7 @@ import optuna
 from fuels.ratio import Floats
 from optimizer.archive import Archive
 from optimizer.blends import Blends
-from optimizer.evaluator import Scores
+from optimizer.evaluator import Evaluator, Scores
 from optimizer.linear import row_of
 from optimizer.options import Activity, SolverOptions
 from optimizer.problem import Rules
@@ -29,6 +29,7 @@ class Budget:
     batch: int  # blends in one scan
     stalls: int  # scans without progress that end a trial
     scans: int = 200
+    gain: float = 1e-6  # the least fraction by which a blend counts as better
     until_found: bool = False  # with no blend yet, go on for as long as there is time
 
 
@@ -55,10 +56,18 @@ class Search:
         self.neighbours = Neighbours(rules, rows, self.random)
         self.scored = self.trials = 0
         # Objectives and limits are weighed in units of their spread over random blends.
-        ids = self.random.choice(self.neighbours.usable, (64, rules.slots))
-        sample = archive.evaluator(Blends(ids, self.random.dirichlet(np.ones(rules.slots), 64)))
+        sample = self.evaluator(self._random_blends(64))
         self.objective_spreads = _spreads(sample.objectives)
         self.limit_spreads = _spreads(sample.slack)
+
+    @property
+    def evaluator(self) -> Evaluator:
+        """What the climbs go by."""
+        return self.archive.evaluator
+
+    def _random_blends(self, count: int) -> Blends:
+        ids = self.random.choice(self.neighbours.usable, (count, self.rules.slots))
+        return Blends(ids, self.random.dirichlet(np.ones(self.rules.slots), count))
 
     def run(self) -> None:
         study, idle = new_study(len(self.objectives), self.options.seed, RANDOM_TRIALS), 0
@@ -69,7 +78,7 @@ class Search:
             trial.set_constraint("limits", excess)
             study.tell(trial, values.tolist())
             self.trials += 1
-            gained = self.archive.best + 1e-6 * abs(self.archive.best) < best or len(self.objectives) > 1
+            gained = self.archive.best + self.budget.gain * abs(self.archive.best) < best or len(self.objectives) > 1
             idle = 0 if self.archive.changes > changes and gained else idle + 1
             self.options.tell(Activity.SEARCHING)
         self.finish()
@@ -103,15 +112,20 @@ class Search:
         return np.where(scores.feasible, 0.0, np.nan_to_num(over, nan=HOPELESS, posinf=HOPELESS) + 1e-9)
 
     def _scan(self, blends: Blends) -> tuple[Floats, Floats]:
-        """Objectives and excess of each blend. Those that may be best go to the archive."""
-        scores = self.archive.evaluator(blends)
+        """Objectives and excess of each blend."""
+        scores = self.evaluator(blends)
         self.scored += len(blends)
-        wanted = scores.feasible
+        excess = self._excess(scores)
+        self._take(blends, scores.objectives, excess)
+        return np.where(np.isfinite(scores.objectives), scores.objectives, HOPELESS), excess
+
+    def _take(self, blends: Blends, objectives: Floats, excess: Floats) -> None:
+        """Those that may be best go to the archive."""
+        wanted = excess == 0
         if len(self.objectives) == 1:
-            wanted = wanted & (scores.objectives[:, 0] < self.archive.best)
+            wanted &= objectives[:, 0] < self.archive.best
         if wanted.any():
             self.archive.offer(blends[wanted])
-        return np.where(np.isfinite(scores.objectives), scores.objectives, HOPELESS), self._excess(scores)
 
     def _climb(self, parents: Blends, weights: Floats, strictness: float) -> tuple[Floats, float]:
         """Breed from the best few blends until they stall. Returns the best objectives met, and their excess."""
@@ -145,7 +159,7 @@ class Search:
         if self.rules.steps is None and not self.options.expired and record.excess < HOPELESS:
             from optimizer.stages.polish import polish  # SciPy is slow to import
 
-            self._scan(polish(self.archive.evaluator, record.blend, weights, self.limit_spreads))
+            self._scan(polish(self.evaluator, record.blend, weights, self.limit_spreads))
         return record.values, record.excess
 
 
