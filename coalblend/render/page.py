@@ -22,12 +22,19 @@ LINE_CHARACTERS = 90
 FOOTER_CHARACTERS = 260
 
 
+def _wrapping(text: str) -> str:
+    """The class of a table's cell. A date or a figure never wraps, a short text only where room is short."""
+    if len(text) < 11 or not text.strip("0123456789+-,."):
+        return "word"
+    return "short" if len(text) < 24 else "long"
+
+
 @cache
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"kind": lambda block: type(block).__name__, "plain": to_plain}
+    environment.filters |= {"kind": lambda block: type(block).__name__, "plain": to_plain, "wrapping": _wrapping}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
 

@@ -14,7 +14,10 @@ from coalblend.views.blocks import Column, Heading, Table, Text, View, decimals,
 
 EXCEL_ROWS = 1_048_575
 FOOTER_CHARACTERS = 200  # Excel allows 255, with its codes
+WIDEST_COLUMN = 70  # characters, past which a text wraps
+WIDEST_PAGE = 220  # characters that can be shrunk to one sheet of paper, and still be read
 _FILLS = {"warn": "#FFF6E0", "bad": "#FDE9E4", "good": "#E5F3F0"}
+_TEXT: dict[str, Any] = {"align": "left", "indent": 1, "text_wrap": True}
 
 
 def _sheet_name(title: str, taken: set[str]) -> str:
@@ -30,18 +33,16 @@ class _Writer:
     def __init__(self, book: Any, heading: Heading | None) -> None:
         self.book = book
         self.heading = heading
-        self.formats: dict[tuple[str, str], Any] = {}
-        self.header = book.add_format(
-            {"bold": True, "text_wrap": True, "valign": "top", "bottom": 1, "bg_color": "#E6E9ED"}
-        )
+        self.formats: dict[tuple[Any, ...], Any] = {}
 
-    def style(self, number_format: str, tone: str) -> Any:
-        if (number_format, tone) not in self.formats:
-            fill = {"bg_color": _FILLS[tone]} if tone in _FILLS else {}
-            self.formats[number_format, tone] = self.book.add_format(
-                {"num_format": number_format, "bold": tone == "total", **fill}
-            )
-        return self.formats[number_format, tone]
+    def _format(self, **look: Any) -> Any:
+        if (key := tuple(look.items())) not in self.formats:
+            self.formats[key] = self.book.add_format({"valign": "top", **look})
+        return self.formats[key]
+
+    def _cell_format(self, number_format: str, tone: str, **more: Any) -> Any:
+        fill = {"bg_color": _FILLS[tone]} if tone in _FILLS else {}
+        return self._format(num_format=number_format, bold=tone == "total", **fill, **more)
 
     def _sign(self, sheet: Any, heading: Heading, rows: int) -> None:
         """In the footer and in a box below the table, which leaves the cells to the figures."""
@@ -51,27 +52,39 @@ class _Writer:
         size = {"width": 520, "height": 30 + 17 * (len(heading.text) // 70 + 1)}
         sheet.insert_textbox(min(rows + 2, EXCEL_ROWS), 0, heading.text, {"font": {"size": 10}, **size, **look})
 
+    def _lay_out(self, sheet: Any, table: Table) -> None:
+        widths, numeric = [], dict(table.filled_columns())
+        for at, column in enumerate(table.columns):
+            longest = max(len(table.cell(row, at)) for row in range(min(len(table.rows), 200)))
+            widths.append(min(max(longest, min(len(column.header), 16)) + 4, WIDEST_COLUMN))
+            sheet.set_column(at, at, widths[-1])
+            side = {"align": "right"} if numeric.get(at) else _TEXT
+            look = self._format(**side | {"bold": True, "text_wrap": True, "bottom": 1, "bg_color": "#E6E9ED"})
+            sheet.write_string(0, at, column.header, look)
+        sheet.freeze_panes(1, 1)
+        sheet.repeat_rows(0)
+        sheet.set_landscape()
+        if sum(widths) <= WIDEST_PAGE:
+            sheet.fit_to_pages(1, 0)
+        if table.columns[0].header == "Date":
+            sheet.autofilter(0, 0, min(len(table.rows), EXCEL_ROWS), len(widths) - 1)
+
     def table(self, name: str, table: Table) -> None:
         sheet = self.book.add_worksheet(name)
         if self.heading:
             self._sign(sheet, self.heading, len(table.rows))
-        sheet.freeze_panes(1, 1)
-        sheet.set_landscape()
-        sheet.fit_to_pages(1, 0)
-        for at, column in enumerate(table.columns):
-            longest = max(len(table.cell(row, at)) for row in range(min(len(table.rows), 200)))
-            sheet.set_column(at, at, min(max(longest, min(len(column.header), 16)) + 2, 70))
-            sheet.write_string(0, at, column.header, self.header)
+        self._lay_out(sheet, table)
         for number, row in enumerate(table.rows[:EXCEL_ROWS], 1):
             tone = table.tone(number - 1)
             for at, (column, value) in enumerate(zip(table.columns, row, strict=True)):
                 if is_number(value) and math.isfinite(value):
                     digits = decimals(value, column.digits)
-                    sheet.write_number(number, at, value, self.style(f"#,##{0:.{digits}f}", tone))
+                    sheet.write_number(number, at, value, self._cell_format(f"#,##{0:.{digits}f}", tone))
                 elif column.header == "Date":
-                    sheet.write_datetime(number, at, dt.date.fromisoformat(value), self.style("yyyy-mm-dd", tone))
+                    day = dt.date.fromisoformat(value)
+                    sheet.write_datetime(number, at, day, self._cell_format("yyyy-mm-dd", tone, **_TEXT))
                 elif text := table.cell(number - 1, at):
-                    sheet.write_string(number, at, text, self.style("@", tone))
+                    sheet.write_string(number, at, text, self._cell_format("@", tone, **_TEXT))
 
 
 def workbook_bytes(view: View) -> bytes:

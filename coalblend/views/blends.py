@@ -135,11 +135,12 @@ def cost_table(blend: Blend) -> Table:
     if len(parts) > 1:
         entries.append(("Total", blend.cost_per_t or 0.0))
     columns, totals = [Column("Part")], []
+    per_kwh = blend.cost_per_mwh and blend.cost_per_mwh / 1000
     for per, digits, total in (
         ("t", 2, blend.cost_per_t),
         ("GJ", rate_digits(blend.cost_per_gj), blend.cost_per_gj),
         ("MWh", rate_digits(blend.cost_per_mwh), blend.cost_per_mwh),
-        ("kWh", 6, blend.cost_per_mwh and blend.cost_per_mwh / 1000),
+        ("kWh", rate_digits(per_kwh), per_kwh),
         ("tce", 2, blend.cost_per_tce),
         ("", 0, blend.total_cost),
     ):
@@ -182,5 +183,6 @@ def evaluation_verdict(result: Evaluation) -> Text:
 
 
 def evaluation_view(result: Evaluation) -> View:
-    blocks = [evaluation_verdict(result), *blend_blocks(result), property_table(result), *model_lines(result.models)]
-    return View("Blend evaluation", blocks)
+    given = Text("These shares were given, and not planned.", "note", FILES)
+    blocks = [evaluation_verdict(result), given, *blend_blocks(result), property_table(result)]
+    return View("Blend evaluation", [*blocks, *model_lines(result.models)])

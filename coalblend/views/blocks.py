@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 from coalblend.wording.names import label as label
@@ -44,7 +44,8 @@ class Column:
 class Table:
     """`key` marks the table that becomes the CSV. With `coal_rows`, each row starts with a coal's name.
 
-    The tables marked `order` are the operator's, and print on a page of their own.
+    The tables marked `order` are the operator's, and print on a page of their own. Rows that agree in their first
+    `grouped_by` columns belong together.
     """
 
     title: str
@@ -57,6 +58,7 @@ class Table:
     key: bool = False
     coal_rows: bool = False
     order: bool = False
+    grouped_by: int = 0
 
     @property
     def is_large(self) -> bool:
@@ -65,6 +67,16 @@ class Table:
 
     def tone(self, row: int) -> Tone:
         return self.tones[row] if row < len(self.tones) else ""
+
+    def part_for_page(self, title: str, columns: Sequence[Column]) -> "Table":
+        """Some of the columns of a table that is too wide to read."""
+        chosen = [self.columns.index(column) for column in columns]
+        rows = [[row[at] for at in chosen] for row in self.rows]
+        return replace(self, title=title, columns=list(columns), rows=rows, places=("page",), key=False)
+
+    def continues_group(self, row: int) -> bool:
+        lead = slice(self.grouped_by)
+        return bool(self.grouped_by) and 0 < row < len(self.rows) and self.rows[row][lead] == self.rows[row - 1][lead]
 
     def filled_columns(self) -> list[tuple[int, bool]]:
         """The place of each column that holds anything, and whether it holds numbers."""

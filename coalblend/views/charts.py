@@ -1,5 +1,6 @@
 """Plotly figures as plain data, in one style."""
 
+import datetime as dt
 import html
 from collections.abc import Callable, Sequence
 from itertools import chain, count
@@ -32,6 +33,7 @@ SERIES = [
     ("#E69F00", "cross"),
     ("#000000", "x"),
 ]
+DAY_MS = 86_400_000
 BLUE, ORANGE, GREY = SERIES[0][0], SERIES[1][0], "#8a94a0"
 
 
@@ -97,6 +99,13 @@ def figure(traces: list[dict[str, Any]], x: str, y: str, height: int = 380, **la
         },
         "config": {"displaylogo": False, "modeBarButtons": [["zoom2d", "resetScale2d", "toImage"]]},
     }
+
+
+def date_axis(dates: Sequence[str], most_ticks: int) -> dict[str, Any]:
+    """With ticks whole days apart. Left to itself, Plotly names each of a few days several times."""
+    days = [dt.date.fromisoformat(date) for date in dates]
+    span = (max(days) - min(days)).days if days else 0
+    return {"type": "date", "tickformat": "%d %b", "dtick": DAY_MS * (span // most_ticks + 1)}
 
 
 def line(name: str, x: Sequence[Any], y: Sequence[Any], series: int = 0, **more: Any) -> dict[str, Any]:

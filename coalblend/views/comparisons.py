@@ -9,9 +9,10 @@ from coalblend.views.blocks import READ, Block, Chart, Column, Table, Text, View
 from coalblend.views.charts import share_bars
 from coalblend.views.front_comparisons import compared_fronts
 from coalblend.views.notes import model_notes, source_lines
+from coalblend.views.orders import changed_stretches
 from coalblend.wording.names import with_limits_labelled
-from coalblend.wording.settings import swept_name, value_text
-from fuels.errors import listing
+from coalblend.wording.settings import control_name, path_of, value_text
+from fuels.errors import Key, listing
 from fuels.properties import COSTS, PROPERTIES
 from scenarios.files.schema import Scenario
 from scenarios.studies.results.blends import Blend
@@ -23,20 +24,26 @@ from scenarios.studies.results.schedules import Schedule
 SHOWN_CHANGES = 40
 
 
-def _what(change: Change) -> str:
-    """The JSON has a dotted key, a coal with a property, or a period."""
+def _change_row(change: Change) -> list[Any]:
+    """The JSON has a dotted key, or a coal with a property."""
     coal, _, name = change.what.rpartition(": ")
     if coal and name in PROPERTIES:
-        return f"{coal}: {label(name)}"
-    return swept_name(change.what) if change.what.partition(".")[0] in Scenario.model_fields else change.what
+        return [f"{coal}: {label(name)}", change.before, change.after]
+    path = path_of(change.what) if change.what.partition(".")[0] in Scenario.model_fields else ()
+    values = (_setting(path, own) for own in (change.before, change.after))
+    return [control_name(path) or change.what, *values]
+
+
+def _setting(path: Key, value: Any) -> Any:
+    """The blends that a morning's run held over from the last are no input of the planner's."""
+    if path == ("schedule", "committed"):
+        value = [own for own in value or () if not own.get("held")]
+    return value_text(path, value) if isinstance(value, list | dict) else value
 
 
 def change_tables(title: str, changes: Sequence[Change]) -> list[Block]:
-    def plain(value: Any) -> Any:
-        return value_text((), value) if isinstance(value, list | dict) else value
-
     columns = [Column("What"), Column("Before"), Column("After")]
-    rows = [[_what(own), plain(own.before), plain(own.after)] for own in changes]
+    rows = [[what, before, after] for what, before, after in map(_change_row, changes) if before != after]
     note = f"{SHOWN_CHANGES} of {len(rows):,} are shown; the JSON and workbook hold all."
     return [
         Table(title, columns, rows[:SHOWN_CHANGES], note=note if len(rows) > SHOWN_CHANGES else "", places=READ),
@@ -82,8 +89,9 @@ def _schedule_blocks(result: Comparison, schedules: Sequence[Schedule]) -> list[
     ]
     rows += [row(f"{coal} (t)", (own.get(coal) for own in burnt)) for coal in dict.fromkeys(chain(*burnt))]
     blocks: list[Block] = [Table("Schedules", [Column(""), *(Column(run.name) for run in result.runs)], rows, key=True)]
-    for run in result.runs[1:]:
-        blocks += change_tables(f"Blends: {run.name} against {result.runs[0].name}", run.blends or [])
+    for run, schedule in zip(result.runs[1:], schedules[1:], strict=True):
+        title = f"Blends: {run.name} against {result.runs[0].name}"
+        blocks.append(changed_stretches(title, run.blends or [], schedule))
     return blocks
 
 

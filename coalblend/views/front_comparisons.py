@@ -7,8 +7,8 @@ from typing import Any
 from coalblend.views.blends import daily_change, money
 from coalblend.views.blocks import READ, Block, Column, Table, Text, as_typed, formatted, titled
 from coalblend.views.exports import export_table
-from coalblend.views.fronts import figure_of, front_chart, parallel_chart
-from coalblend.wording.names import spoken
+from coalblend.views.fronts import Axis, axes_of, front_chart, parallel_chart
+from coalblend.wording.names import capitalised, spoken
 from fuels.errors import listing
 from fuels.properties import COSTS
 from scenarios.studies.results.comparisons import Comparison
@@ -30,25 +30,24 @@ def _levels(values: list[float], sense: str) -> list[float]:
     return [round(number * step, 12) for number in range(whole(low / step), whole(high / step) + 1)]
 
 
-def _best_within(front: Front, goal: Objective, held: Objective, level: float) -> Plan | None:
-    def signed(plan: Plan, objective: Objective) -> float:
-        return (plan.figure(objective.name) or 0.0) * (1 if objective.sense == "min" else -1)
+def _best_within(front: Front, goal: Axis, held: Axis, level: float) -> Plan | None:
+    def signed(value: float, axis: Axis) -> float:
+        return value if axis.sense == "min" else -value
 
-    ceiling = level if held.sense == "min" else -level
-    allowed = (point.plan for point in front.points if signed(point.plan, held) <= ceiling + 1e-9)
-    return min(allowed, key=lambda plan: signed(plan, goal), default=None)
+    allowed = (point.plan for point in front.points if signed(held.of(point.plan) - level, held) <= 1e-9)
+    return min(allowed, key=lambda plan: signed(goal.of(plan), goal), default=None)
 
 
-def _level_tables(fronts: Mapping[str, Front], goal: Objective, held: Objective) -> list[Block]:
-    values = [point.plan.figure(held.name) or 0.0 for front in fronts.values() for point in front.points]
-    level_column = Column(f"{titled(held.name, held.unit)} at {'most' if held.sense == 'min' else 'least'}")
-    value_title, (first, *others) = titled(goal.name, goal.unit), fronts
+def _level_tables(fronts: Mapping[str, Front], goal: Axis, held: Axis) -> list[Block]:
+    values = [held.of(point.plan) for front in fronts.values() for point in front.points]
+    level_column = Column(f"{held.title} at {'most' if held.sense == 'min' else 'least'}")
+    value_title, (first, *others) = goal.title, fronts
     daily = money(fronts[first].points[0].plan.currency, "day")
     rows: list[list[Any]] = []
     blends: list[list[Any]] = []
     for level in _levels(values, held.sense):
         best = {name: _best_within(front, goal, held, level) for name, front in fronts.items()}
-        figures = {name: plan and figure_of(plan, goal.name, goal.unit) for name, plan in best.items()}
+        figures = {name: plan and goal.rounded(plan) for name, plan in best.items()}
         base = best[first] if goal.name in COSTS else None
         changes = [daily_change(plan, base) if (plan := best[name]) and base else None for name in others]
         rows.append([as_typed(level), *figures.values(), *changes])
@@ -60,9 +59,8 @@ def _level_tables(fronts: Mapping[str, Front], goal: Objective, held: Objective)
     ]
     note = f"{value_title} of each front's best blend within the level, before any margin."
     note += " A blank is a level that it cannot reach."
-    subject = spoken(goal.name)
     return [
-        Table(f"{subject[:1].upper()}{subject[1:]} at a given {spoken(held.name)}", columns, rows, note=note),
+        Table(f"{capitalised(spoken(goal.name))} at a given {spoken(held.name)}", columns, rows, note=note),
         Table(
             f"Blends by {spoken(held.name)}",
             [level_column, Column("Run"), Column(value_title), Column("Blend")],
@@ -72,7 +70,7 @@ def _level_tables(fronts: Mapping[str, Front], goal: Objective, held: Objective)
     ]
 
 
-def _sizes(result: Comparison) -> Table:
+def _sizes(result: Comparison, objectives: list[Objective]) -> Table:
     rows = [
         [
             run.name,
@@ -82,23 +80,17 @@ def _sizes(result: Comparison) -> Table:
         for run in result.runs
         if run.front
     ]
-    reference = ", ".join(
-        f"{spoken(name)} {formatted(value)}" for name, value in (result.reference_point or {}).items()
-    )
+    point = result.reference_point or {}
+    reference = ", ".join(f"{titled(own.name, own.unit)} {formatted(point.get(own.name))}" for own in objectives)
     columns = [Column("Run"), Column("Points"), Column("Complete"), Column("Hypervolume")]
     return Table("Fronts", columns, rows, note=f"A larger hypervolume is better. Its reference point is {reference}.")
 
 
-def _dominance(result: Comparison, fronts: Mapping[str, Front], first: Objective) -> Table:
-    columns = [
-        Column("Front"),
-        Column("Beats"),
-        Column("At points (%)", 0),
-        Column(f"Where {titled(first.name, first.unit)} is"),
-    ]
+def _dominance(result: Comparison, fronts: Mapping[str, Front], first: Axis) -> Table:
+    columns = [Column("Front"), Column("Beats"), Column("At points (%)", 0), Column(f"Where {first.title} is")]
     rows = []
-    for own in (own for own in result.dominance if own.winner in fronts and own.loser in fronts):
-        stretches = (f"{formatted(start)} to {formatted(stop)}" for start, stop in own.where)
+    for own in (own for own in result.dominance if own.fraction and own.winner in fronts and own.loser in fronts):
+        stretches = (" to ".join(formatted(first.scale * end) for end in ends) for ends in own.where)
         rows.append([own.winner, own.loser, 100 * own.fraction, listing(stretches, SHOWN_STRETCHES)])
     return Table("Which front dominates where", columns, rows)
 
@@ -125,14 +117,14 @@ def compared_fronts(result: Comparison, every: Mapping[str, Front]) -> list[Bloc
     ]
     if not fronts:
         return doubts
-    objectives = next(iter(fronts.values())).objectives
-    goal = next((own for own in objectives if own.name in COSTS), objectives[0])
+    axes = axes_of(fronts)
+    goal = next((own for own in axes if own.name in COSTS), axes[0])
     return [
         *(doubts or [Text("Every front is complete.", "good", READ)]),
         front_chart(fronts),
-        *(table for held in objectives if held != goal for table in _level_tables(fronts, goal, held)),
-        _sizes(result),
-        _dominance(result, fronts, objectives[0]),
+        *(table for held in axes if held != goal for table in _level_tables(fronts, goal, held)),
+        _sizes(result, next(iter(fronts.values())).objectives),
+        _dominance(result, fronts, axes[0]),
         *parallel_chart(fronts),
         _every_point(fronts),
     ]

@@ -1,6 +1,7 @@
 """Views of Pareto fronts."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -23,35 +24,66 @@ from coalblend.views.exports import export_table
 from coalblend.views.notes import model_notes, source_lines
 from fuels.properties import COSTS
 from fuels.units import shown
-from scenarios.studies.results.fronts import Front
+from scenarios.studies.results.blends import LimitCheck
+from scenarios.studies.results.fronts import Front, Objective
 from scenarios.studies.results.plans import Plan
 
 SVG_POINTS = 3000  # beyond this, WebGL draws the points
 
 
-def _axes(front: Front) -> list[tuple[str, str]]:
-    return [(own.name, titled(own.name, own.unit)) for own in front.objectives]
+@dataclass(frozen=True)
+class Axis:
+    """An objective as people read it: in the unit of its limit, such as the permit's mg/Nm3."""
+
+    name: str
+    sense: str
+    unit: str
+    scale: float = 1.0
+
+    @property
+    def title(self) -> str:
+        return titled(self.name, self.unit)
+
+    def of(self, plan: Plan) -> float:
+        return self.scale * (plan.figure(self.name) or 0.0)
+
+    def rounded(self, plan: Plan) -> float | None:
+        """To the digits that it deserves."""
+        return rate(self.of(plan)) if self.name in COSTS else measured(self.of(plan), self.unit)
+
+
+def _axis(objective: Objective, limits: list[LimitCheck]) -> Axis:
+    """Temperatures, and limits on another basis, are not in proportion to the objective."""
+    for own in limits:
+        is_same_figure = (own.name, own.unit, own.basis) == (objective.name, objective.unit, None)
+        if is_same_figure and own.written and own.level and own.unit != "degC":
+            return Axis(objective.name, objective.sense, own.written.unit, own.written.level / own.level)
+    return Axis(objective.name, objective.sense, objective.unit)
+
+
+def axes_of(fronts: Mapping[str, Front]) -> list[Axis]:
+    first = next(iter(fronts.values()))
+    return [_axis(own, first.points[0].plan.limits) for own in first.objectives]
 
 
 def _plans(front: Front) -> list[Plan]:
     return [point.plan for point in front.points]
 
 
-def _hover_text(plan: Plan, axes: list[tuple[str, str]]) -> str:
+def _hover_text(plan: Plan, axes: list[Axis]) -> str:
     lines = [f"{coal}: {share:.4g} %" for coal, share in plan.shares.items()]
-    lines += [f"{title}: {formatted(plan.figure(name))}" for name, title in axes]
+    lines += [f"{axis.title}: {formatted(axis.rounded(plan))}" for axis in axes]
     return "<br>".join(map(safe, lines))
 
 
 def front_figure(fronts: Mapping[str, Front]) -> Figure:
     """The first objective rises with the second across. Trace n is front n, and the knees come last."""
-    axes = _axes(next(iter(fronts.values())))
-    (up, up_title), (across, across_title) = axes[:2]
+    axes = axes_of(fronts)
+    up, across = axes[:2]
     kind = "scattergl" if sum(len(front.points) for front in fronts.values()) > SVG_POINTS else "scatter"
 
     def markers(name: str, plans: list[Plan], number: int = 0, **more: Any) -> dict[str, Any]:
-        places = [plan.figure(across) for plan in plans]
-        return line(name, places, [plan.figure(up) for plan in plans], number, mode="markers", **more)
+        return line(name, list(map(across.of, plans)), list(map(up.of, plans)), number, mode="markers", **more)
 
     traces = []
     for number, (name, front) in enumerate(fronts.items()):
@@ -61,35 +93,28 @@ def front_figure(fronts: Mapping[str, Front]) -> Figure:
         trace = markers(name, plans, number, text=texts, hoverinfo=hover, type=kind, showlegend=len(fronts) > 1)
         trace["marker"]["size"] = 7 if len(plans) < 150 else 5
         if len(axes) == 3 and len(fronts) == 1:
-            third, third_title = axes[2]
             trace["marker"] |= {
-                "color": [plan.figure(third) for plan in plans],
+                "color": list(map(axes[2].of, plans)),
                 "colorscale": "Viridis",
-                "colorbar": {"title": {"text": safe(third_title), "side": "right"}, "thickness": 14},
+                "colorbar": {"title": {"text": safe(axes[2].title), "side": "right"}, "thickness": 14},
             }
         traces.append(trace)
     knees = [front.points[front.knee].plan for front in fronts.values() if front.knee is not None]
     ring = {"symbol": "circle-open", "size": 17, "color": "#1c2530", "line": {"width": 2}}
     traces.append(markers("knee", knees, marker=ring, hoverinfo="skip"))
-    return figure(traces, across_title, up_title, 460, showlegend=True)
-
-
-def figure_of(plan: Plan, name: str, unit: str) -> float | None:
-    """An objective's value, to the digits that it deserves."""
-    value = plan.figure(name)
-    return rate(value) if name in COSTS else measured(value, unit)
+    return figure(traces, across.title, up.title, 460, showlegend=True)
 
 
 def _picks(fronts: Mapping[str, Front]) -> list[list[dict[str, Any]]]:
-    objectives = next(iter(fronts.values())).objectives
+    axes = axes_of(fronts)
 
     def picked(name: str, plan: Plan) -> dict[str, Any]:
         return {
             "front": name,
             "shares": plan.shares,
             "recipe": plan.recipe,
-            "figures": {titled(own.name, own.unit): plan.figure(own.name) for own in objectives},
-            "texts": [formatted(figure_of(plan, own.name, own.unit)) for own in objectives],
+            "figures": {axis.title: axis.of(plan) for axis in axes},
+            "texts": [formatted(axis.rounded(plan)) for axis in axes],
         }
 
     return [[picked(name, plan) for plan in _plans(front)] for name, front in fronts.items()]
@@ -106,13 +131,13 @@ def front_chart(fronts: Mapping[str, Front]) -> Chart:
 
 
 def parallel_chart(fronts: Mapping[str, Front]) -> list[Block]:
-    axes = _axes(next(iter(fronts.values())))
+    axes = axes_of(fronts)
 
     def draw(_: Palette) -> Figure:
         points = [(number, point) for number, front in enumerate(fronts.values()) for point in _plans(front)]
         dimensions = [
-            {"label": safe(title), "values": [point.figure(name) for _, point in points], "tickformat": ",.4~r"}
-            for name, title in axes
+            {"label": safe(axis.title), "values": [axis.of(point) for _, point in points], "tickformat": ",.4~r"}
+            for axis in axes
         ]
         colour: dict[str, Any] = {"color": dimensions[0]["values"], "colorscale": "Viridis"}
         if len(fronts) > 1:
@@ -131,11 +156,11 @@ def parallel_chart(fronts: Mapping[str, Front]) -> list[Block]:
     return [chart] if len(axes) == 3 else []
 
 
-def shares_figure(palette: Palette, front: Front) -> Figure:
-    name, title = _axes(front)[1]
+def _shares_figure(palette: Palette, front: Front, axis: Axis) -> Figure:
+    title = axis.title
     points = _plans(front) if len(front.objectives) == 2 else [front.points[at].plan for at in front.readable]
-    points = sorted(points, key=lambda point: point.figure(name) or 0.0)
-    places = [point.figure(name) for point in points]
+    points = sorted(points, key=axis.of)
+    places = list(map(axis.of, points))
     blends = [point.shares for point in points]
     if len(front.objectives) == 2 and len(points) > 1:
         return figure(
@@ -155,17 +180,17 @@ def shares_figure(palette: Palette, front: Front) -> Figure:
     )
 
 
-def _points_table(front: Front) -> Table:
-    axes, values = _axes(front), front.values[front.readable].tolist()
-    columns = [Column("Point"), *(Column(title) for _, title in axes)]
-    rows: list[list[Any]] = [
-        [at + 1, *(figure_of(front.points[at].plan, own.name, own.unit) for own in front.objectives)]
-        for at in front.readable
-    ]
+def _points_table(front: Front, axes: list[Axis]) -> Table:
+    plans = {at: front.points[at].plan for at in front.readable}
+    columns = [Column("Point"), *(Column(axis.title) for axis in axes)]
+    rows: list[list[Any]] = [[at + 1, *(axis.rounded(plan) for axis in axes)] for at, plan in plans.items()]
     if len(axes) == 2:
-        up, across = (shown(objective.unit) for objective in front.objectives)
-        columns.append(Column(f"Step ({up or 'units'} per {across or 'unit'})"))
-        slopes = [abs((after[0] - before[0]) / (after[1] - before[1])) for before, after in pairwise(values)]
+        up, across = axes
+        columns.append(Column(f"Step ({shown(up.unit) or 'units'} per {shown(across.unit) or 'unit'})"))
+        slopes = [
+            abs((up.of(after) - up.of(before)) / (across.of(after) - across.of(before)))
+            for before, after in pairwise(plans.values())
+        ]
         rows = [[*row, slope] for row, slope in zip(rows, [None, *slopes], strict=True)]
     for at, row in zip(front.readable, rows, strict=True):
         recipe = front.points[at].plan.recipe
@@ -192,15 +217,17 @@ def front_view(front: Front) -> View:
     notes = [*source_lines(front.sources), *warnings_of(front.warnings)]
     if not front.points:
         return View("Pareto front", [Text(f"{front.status.capitalize()}. {front.reason}", "bad"), *notes])
-    points = front.points
+    points, alone = front.points, {"front": front}
+    axes = axes_of(alone)
     lead: dict[str, list[Any]] = {"Point": list(range(1, len(points) + 1)), "Knee": [point.knee for point in points]}
-    lead |= {f"Step in {title}": [point.step and point.step[name] for point in points] for name, title in _axes(front)}
+    for own in front.objectives:
+        lead[f"Step in {titled(own.name, own.unit)}"] = [point.step and point.step[own.name] for point in points]
     blocks = [
         _verdict(front),
-        front_chart({"front": front}),
-        _points_table(front),
-        Chart("How the shares shift", lambda palette: shares_figure(palette, front)),
-        *parallel_chart({"front": front}),
+        front_chart(alone),
+        _points_table(front, axes),
+        Chart("How the shares shift", lambda palette: _shares_figure(palette, front, axes[1])),
+        *parallel_chart(alone),
         export_table("Front", lead, _plans(front), front.units),
     ]
     return View("Pareto front", [*blocks, *notes, *model_notes(front.models)])

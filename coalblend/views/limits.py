@@ -13,6 +13,11 @@ def unit_of(check: LimitCheck) -> str:
     return f"{shown(check.as_written.unit)} {check.basis or ''}".strip()
 
 
+def quality_limits(blend: Blend) -> list[LimitCheck]:
+    """Without the rules on shares, which are no figures of the blend."""
+    return [check for check in blend.limits if blend.figure(check.name) is not None]
+
+
 def _figure(check: LimitCheck, value: float | None) -> float | None:
     return measured(value, check.as_written.unit, check.as_written.level)
 
@@ -32,7 +37,7 @@ def _chance_notes(blend: Blend) -> list[str]:
         notes.append("Risk is the chance that the real value breaks the limit.")
     if blend.chance_all_hold is not None and len(blend.limits) > 1:
         notes.append(f"All hold together with a chance of {blend.chance_all_hold:.0%}.")
-    if unknown := [label(own.name) for own in blend.limits if own.chance is None and own.name not in BOOKED]:
+    if unknown := [label(own.name) for own in quality_limits(blend) if own.chance is None and own.name not in BOOKED]:
         notes.append(f"No confidence is claimed for {listing(dict.fromkeys(unknown))}, whose errors are not given.")
     return notes
 

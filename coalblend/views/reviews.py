@@ -3,21 +3,13 @@
 from itertools import accumulate
 from typing import Any
 
-from coalblend.views.blocks import FILES, Block, Chart, Column, Table, Text, Tone, View, label, titled, warnings_of
-from coalblend.views.charts import GREY, Figure, colourless, figure, line
+from coalblend.views.blocks import Block, Chart, Column, Table, Text, Tone, View, titled, warnings_of
+from coalblend.views.charts import GREY, Figure, colourless, date_axis, figure, line
 from coalblend.views.notes import model_notes, source_lines
-from coalblend.wording.names import with_limits_labelled
+from coalblend.wording.names import label_with_boiler, with_limits_labelled
 from coalblend.wording.reviews import against_the_plans, alarm_text, calibration_text, savings, what_was_burnt
 from fuels.units import shown
 from scenarios.studies.results.reviews import Drift, Review, Variance
-
-DATES = {"type": "date", "tickformat": "%d %b"}
-
-
-def _label(series: str) -> str:
-    """From a name such as "sox Unit 1"."""
-    name, _, boiler = series.partition(" ")
-    return f"{label(name)} {boiler}".strip()
 
 
 def _split(variance: Variance | None) -> list[float | None]:
@@ -74,9 +66,8 @@ def _drift_table(review: Review) -> Table:
     rows: list[list[Any]] = []
     for name, own in review.drift.items():
         bias = f"{own.bias:+z.1f} {shown(own.error_unit)}"
-        rows.append(
-            [_label(name), own.periods, bias, 100 * own.held, own.confidence and 100 * own.confidence, own.alarm]
-        )
+        stated = own.confidence and 100 * own.confidence
+        rows.append([label_with_boiler(name), own.periods, bias, 100 * own.held, stated, own.alarm])
     columns = [*map(Column, ("Figure", "Periods", "Above prediction")), Column("Margin held (%)", 0)]
     tones: list[Tone] = ["bad" if own.alarm else "" for own in review.drift.values()]
     return Table("Measured against predicted", [*columns, Column("Stated (%)"), Column("Alarm")], rows, tones=tones)
@@ -87,7 +78,7 @@ def _excess_figure(review: Review) -> Figure:
     for period in review.periods:
         by_day[period.date] = by_day.get(period.date, 0.0) + (period.excess_cost or 0.0)
     trace = line("Above the best blends", list(by_day), list(accumulate(by_day.values())))
-    return figure([trace], "Day", titled("so far", review.currency), 280, xaxis=dict(DATES))
+    return figure([trace], "Day", titled("so far", review.currency), 280, xaxis=date_axis(list(by_day), 10))
 
 
 def _measured_figure(review: Review, series: str) -> Figure:
@@ -106,7 +97,7 @@ def _measured_figure(review: Review, series: str) -> Figure:
             line={"color": GREY, "dash": "dot"},
         ),
     ]
-    return figure(traces, "Day", titled(name, predictions[0].unit), 320, xaxis=dict(DATES))
+    return figure(traces, "Day", titled(name, predictions[0].unit), 320, xaxis=date_axis(dates, 4))
 
 
 def _control_figure(drift: Drift) -> Figure:
@@ -124,12 +115,12 @@ def _control_figure(drift: Drift) -> Figure:
         line("Running high", dates, [day.upper for day in drift.days], 1, mode="lines"),
         line("Running low", dates, [day.lower for day in drift.days], mode="lines"),
     ]
-    return figure(
-        traces, "Day", "CUSUM (alarm above 1)", 320, xaxis=dict(DATES), yaxis={"range": [0, 2.1]}, shapes=[limit]
-    )
+    axes = {"xaxis": date_axis(dates, 4), "yaxis": {"range": [0, 2.1]}}
+    return figure(traces, "Day", "CUSUM (alarm above 1)", 320, shapes=[limit], **axes)
 
 
-def _periods(review: Review) -> Table:
+def _period_tables(review: Review) -> list[Block]:
+    """One wide table for the workbook, and its parts for the page."""
     names = list(dict.fromkeys(name for period in review.periods for name in period.measured))
     predicted = [name for name in names if any(name in period.predictions for period in review.periods)]
     rows: list[list[Any]] = []
@@ -140,13 +131,17 @@ def _periods(review: Review) -> Table:
             + [*(blend and blend.total_cost for blend in blends), own.excess_cost, *_split(own.variance)]
             + [own.measured.get(name) for name in names]
             + [own.predictions[name].value if name in own.predictions else None for name in predicted]
-            + [", ".join(dict.fromkeys([*own.measured_broken, *own.broken]))]
+            + [with_limits_labelled(", ".join(dict.fromkeys([*own.measured_broken, *own.broken])))]
         )
-    columns = [*map(Column, ("Date", "Shift", "Boiler", "Actual blend", "Planned blend", "Best blend"))]
-    columns += [Column("Tonnes (t)", 0), *_money_columns()]
-    columns += [Column(f"Measured {titled(name, review.units[name])}") for name in names]
-    columns += [*(Column(f"Predicted {titled(name, review.units[name])}") for name in predicted), Column("Breaks")]
-    return Table("Periods", columns, rows, places=FILES, key=True)
+    when = [Column(name) for name in ("Date", "Shift", "Boiler")]
+    burnt = [*(Column(f"{name} blend") for name in ("Actual", "Planned", "Best")), Column("Tonnes (t)", 0)]
+    costs = _money_columns()
+    figures = [Column(f"Measured {titled(name, review.units[name])}") for name in names]
+    figures += [*(Column(f"Predicted {titled(name, review.units[name])}") for name in predicted), Column("Breaks")]
+    whole = Table("Periods", [*when, *burnt, *costs, *figures], rows, places=("workbook",), key=True, grouped_by=1)
+    parts = {"Blends by period": burnt, titled("cost by period", review.currency): costs}
+    parts |= {"Limits by period": figures} if names or review.breaches else {}
+    return [whole, *(whole.part_for_page(title, [*when, *own]) for title, own in parts.items())]
 
 
 def review_view(review: Review) -> View:
@@ -156,16 +151,16 @@ def review_view(review: Review) -> View:
         Text(what_was_burnt(review), "total"),
         Text(against_the_plans(review)),
         *map(Text, savings(review)),
-        *(Text(alarm_text(_label(name), own), "bad" if own.alarm else "note") for name, own in alarms),
+        *(Text(alarm_text(label_with_boiler(name), own), "bad" if own.alarm else "note") for name, own in alarms),
         _months(review),
         _breaches(review),
         _drift_table(review),
-        *(Text(calibration_text(_label(name), own)) for name, own in calibrations),
+        *(Text(calibration_text(label_with_boiler(name), own)) for name, own in calibrations),
         _stock(review),
         Chart("Cost above the best blends", colourless(_excess_figure, review)),
     ]
     for name, drift in review.drift.items():
-        blocks.append(Chart(_label(name), colourless(_measured_figure, review, name), half=True))
-        blocks.append(Chart(f"{_label(name)}: control chart", colourless(_control_figure, drift), half=True))
+        blocks.append(Chart(label_with_boiler(name), colourless(_measured_figure, review, name), half=True))
+        blocks.append(Chart(f"{label_with_boiler(name)}: control chart", colourless(_control_figure, drift), half=True))
     notes = [*source_lines(review.sources), *warnings_of(review.warnings), *model_notes(review.models)]
-    return View("Review", [*blocks, _periods(review), *notes])
+    return View("Review", [*blocks, *_period_tables(review), *notes])

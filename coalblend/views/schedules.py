@@ -1,21 +1,22 @@
 """The view of a schedule."""
 
+import math
 from collections import Counter
 from typing import Any
 
 from coalblend.views.blocks import FILES, SCREEN, Block, Chart, Column, Table, Text, View, titled, warnings_of
-from coalblend.views.charts import Figure, Palette, coal_traces, figure
+from coalblend.views.charts import Figure, Palette, coal_traces, date_axis, figure
 from coalblend.views.comparisons import change_tables
 from coalblend.views.exports import export_table
 from coalblend.views.notes import model_notes, source_lines
-from coalblend.views.orders import every_order, mill_orders, stretches, todays_order
+from coalblend.views.orders import changed_stretches, every_order, mill_orders, stretches, todays_order
 from coalblend.wording.schedules import alerts, cause_text, stock_outlook
 from fuels.errors import listing
 from scenarios.studies.results.schedules import Schedule, SinceLast
 
 NEAR_ENOUGH = 0.01  # a gap under this is shown as good
 SHOWN_ENDS = 20
-DAY_MS = 86_400_000
+MOST_ACROSS = 8  # columns of tonnes that a sheet of paper takes
 
 
 def _amount(number: str, currency: str) -> str:
@@ -67,9 +68,8 @@ def _daily_chart(title: str, axis: str, amounts: dict[str, dict[str, float]]) ->
     """`amounts` are tonnes by date, then by coal."""
 
     def draw(palette: Palette) -> Figure:
-        dates = {"type": "date", "tickformat": "%d %b", "dtick": DAY_MS * max(len(amounts) // 14, 1)}
         traces = coal_traces(palette, list(amounts), list(amounts.values()), "t", "column")
-        return figure(traces, "Day", axis, barmode="stack", xaxis=dates, showlegend=True)
+        return figure(traces, "Day", axis, barmode="stack", xaxis=date_axis(list(amounts), 14), showlegend=True)
 
     return Chart(title, draw)
 
@@ -101,35 +101,38 @@ def _period_table(result: Schedule) -> Table:
 
 
 def _stock_blocks(result: Schedule) -> list[Block]:
+    """On the page, a yard of many piles goes on in further tables."""
     last = result.days[-1]
     if not last.stock and not last.emissions:
         return []
-    columns = [
-        Column("Date"),
+    date = Column("Date")
+    figures = [
         *(Column(f"{pile} (t)", 0) for pile in last.stock),
         Column("Yard lasts (days)", 1),
         *(Column(titled(gas, "t"), 1) for gas in last.emissions),
     ]
     rows = [[day.date, *day.stock.values(), day.days_of_cover, *day.emissions.values()] for day in result.days]
-    closing = ", ".join(f"{pile} {tonnes:,.0f}" for pile, tonnes in last.stock.items())
-    return [
-        Table("Stock by day", columns, rows, places=FILES),
-        Text(closing and f"Closing stock (t): {closing}.", "note", SCREEN),
+    whole = Table("Stock by day", [date, *figures], rows, places=("workbook",))
+    across = math.ceil(len(figures) / math.ceil(len(figures) / MOST_ACROSS))
+    parts = [
+        whole.part_for_page(f"{whole.title}, continued" if at else whole.title, [date, *figures[at : at + across]])
+        for at in range(0, len(figures), across)
     ]
+    closing = ", ".join(f"{pile} {tonnes:,.0f}" for pile, tonnes in last.stock.items())
+    return [whole, *parts, Text(closing and f"Closing stock (t): {closing}.", "note", SCREEN)]
 
 
-def _since_last(since: SinceLast, currency: str) -> list[Block]:
-    count = len(since.blends)
-    summary = (
-        f"Since the run {since.run}: {count} {'period has' if count == 1 else 'periods have'} a new blend, and the "
-        f"cost of those in both runs has changed by {_amount(f'{since.cost_change:+z,.0f}', currency)}."
-    )
+def _since_last(since: SinceLast, result: Schedule) -> list[Block]:
+    count, currency = len(since.blends), result.currency
+    blends = f"{count or 'no'} {'periods have' if count > 1 else 'period has'} a new blend"
+    change = _amount(f"{since.cost_change:+,.0f}", currency)
+    cost = f"has changed by {change}" if round(since.cost_change) else "is the same"
     causes = [[cause_text(own), own.cost] for own in since.causes if abs(own.cost) >= 0.5]
     return [
-        Text(summary),
+        Text(f"Since the run {since.run}: {blends}, and the cost of those in both runs {cost}."),
         Table("What moved the cost", [Column("Cause"), Column(titled("cost", currency), 0, signed=True)], causes),
         *change_tables("Changed inputs", since.inputs),
-        *change_tables("Changed blends", since.blends),
+        changed_stretches("Changed blends", since.blends, result),
     ]
 
 
@@ -146,7 +149,7 @@ def schedule_view(result: Schedule) -> View:
         stretches(result),
         mill_orders(result),
         *_pile_lines(result),
-        *(_since_last(result.since_last, result.currency) if result.since_last else ()),
+        *(_since_last(result.since_last, result) if result.since_last else ()),
         *_supply_tables(result),
         *_charts(result),
         every_order(result),

@@ -95,32 +95,48 @@ def _swept_cell(case: Case, key: str) -> Any:
     return as_typed(value) if is_number(value) else value if value is None else str(value)
 
 
-def _tables(cases: list[Case], axis: str, units: dict[str, str]) -> list[Block]:
-    base, plans = cases[0].plan, [case.plan for case in cases]
-    keys = list(dict.fromkeys(key for case in cases for key in case.point or ()))
-    daily = Column(titled("change", money(base.currency, "day")), 0, signed=True)
-    rows = []
+def _swept_keys(cases: Sequence[Case]) -> list[str]:
+    return list(dict.fromkeys(key for case in cases for key in case.point or ()))
+
+
+def _daily_column(base: Plan) -> Column:
+    return Column(titled("change", money(base.currency, "day")), 0, signed=True)
+
+
+def _reading_table(title: str, cases: list[Case], base: Plan, axis: str) -> Table:
+    keys, rows = _swept_keys(cases), []
     for case in cases:
-        names = (
-            map(_short_name, case.plan.binding_ids) if case.plan.binding_ids else map(in_plain_words, case.plan.binding)
-        )
-        binding = ", ".join(dict.fromkeys(names))
-        figures = [case.plan.figure(base.objective), case.change_percent, daily_change(case.plan, base)]
+        plan = case.plan
+        binding = map(_short_name, plan.binding_ids) if plan.binding_ids else map(in_plain_words, plan.binding)
+        figures = [plan.figure(base.objective), case.change_percent, daily_change(plan, base)]
         swept = (_swept_cell(case, key) for key in keys)
-        rows.append(["sweep" if case.point else case.name, *swept, _blend_or_reason(case.plan), *figures, binding])
+        name = "" if case.point else case.name
+        rows.append([name, *swept, _blend_or_reason(plan), *figures, ", ".join(dict.fromkeys(binding))])
     columns = [Column("Case"), *(Column(swept_name(key)) for key in keys), Column("Blend")]
-    columns += [Column(axis, rate_digits(base.value)), Column("Change (%)", 2, signed=True), daily, Column("Binding")]
-    tones = ["" if plan.status == "optimal" else STATUS_TONES[plan.status] for plan in plans]
+    columns += [Column(axis, rate_digits(base.value)), Column("Change (%)", 2, signed=True), _daily_column(base)]
+    tones = ["" if case.plan.status == "optimal" else STATUS_TONES[case.plan.status] for case in cases]
+    return Table(title, [*columns, Column("Binding")], rows, tones=tones, places=READ)
+
+
+def _tables(cases: list[Case], axis: str, units: dict[str, str]) -> list[Block]:
+    """People read the named cases apart from the sweep, and that in order. The workbook has all in one table."""
+    base, plans, keys = cases[0].plan, [case.plan for case in cases], _swept_keys(cases)
+    swept = [case for case in cases if case.point]
+    swept.sort(key=lambda case: [_in_order(value) for value in (case.point or {}).values()])
     lead: dict[str, list[Any]] = {
         "Case": [case.name for case in cases],
         **{key: [_swept_cell(case, key) for case in cases] for key in keys},
         "Status": [plan.status for plan in plans],
         "Change (%)": [case.change_percent for case in cases],
-        daily.header: [daily_change(plan, base) for plan in plans],
+        _daily_column(base).header: [daily_change(plan, base) for plan in plans],
         "Binding": [in_plain_words("; ".join(plan.binding)) for plan in plans],
         "Reason": [plan.reason and in_plain_words(plan.reason) for plan in plans],
     }
-    return [Table("Cases", columns, rows, tones=tones, places=READ), export_table("Cases", lead, plans, units)]
+    return [
+        _reading_table("Cases", [case for case in cases if not case.point], base, axis),
+        _reading_table("Sweep", swept, base, axis),
+        export_table("Cases", lead, plans, units),
+    ]
 
 
 def _case_charts(cases: list[Case], axis: str) -> list[Block]:
@@ -142,11 +158,10 @@ def _case_charts(cases: list[Case], axis: str) -> list[Block]:
 
 def _sweep_charts(cases: list[Case], axis: str) -> list[Block]:
     swept, objective = [case for case in cases if case.point], cases[0].plan.objective
-    keys = dict.fromkeys(key for case in swept for key in case.point or ())
     note = "" if all(case.plan.shares for case in swept) else "A gap is a point with no plan."
     return [
         Chart(f"Sweep of {swept_name(key)}", colourless(_sweep_figure, swept, key, objective, axis), note)
-        for key in keys
+        for key in _swept_keys(swept)
     ]
 
 
@@ -160,7 +175,7 @@ def whatif_view(result: WhatIf) -> View:
     if result.complete:
         planned = sum(bool(case.plan.shares) for case in cases)
         tone: Tone = "good" if planned == len(cases) else "warn"
-        blocks.append(Text(f"Cases with a plan: {planned:,} of {len(cases):,}.", tone, ("page",)))
+        blocks.append(Text(f"{planned:,} of {len(cases):,} have a plan.", tone, ("page",)))
     else:
         blocks.append(Text("Not every case was planned. Run it again to plan the rest.", "bad"))
     if result.resumed:

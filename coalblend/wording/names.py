@@ -25,11 +25,21 @@ _COSTS_PER = {
 _LIMIT = re.compile(r"\b(?<!share by )([a-z][a-z0-9_]*) (min|max) (from )?(-?\d+(?:\.\d+)?)\b(?: to (-?[\d.]*\d)\b)?")
 
 
+def capitalised(text: str) -> str:
+    """Its other letters stay as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def label(name: str) -> str:
     if name in _ABBREVIATED:
         return name.upper()
-    spaced = name.replace("_", " ")
-    return _LABELS.get(name) or (COLUMNS[name].label if name in COLUMNS else spaced[:1].upper() + spaced[1:])
+    return _LABELS.get(name) or (COLUMNS[name].label if name in COLUMNS else capitalised(name.replace("_", " ")))
+
+
+def label_with_boiler(name: str) -> str:
+    """From a name such as "sox Unit 1"."""
+    figure, _, boiler = name.partition(" ")
+    return f"{label(figure)} {boiler}".strip()
 
 
 def spoken(name: str) -> str:

@@ -1,6 +1,7 @@
 """Why there is no plan, and what was left unfinished."""
 
 import math
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 from fuels.errors import listing
 from fuels.units import shown
@@ -8,6 +9,8 @@ from scenarios.studies.results.cases import WhatIf
 from scenarios.studies.results.fronts import Front
 from scenarios.studies.results.plans import Cause, Easing, Plan, Remedy, Unfinished, WrittenEasing
 
+# An eased level has four figures, and can still be typed in.
+_SIDE_THAT_FITS = {"min": Context(4, ROUND_FLOOR), "max": Context(4, ROUND_CEILING)}
 _CAUSES: dict[Cause, str] = {
     "no_coal": "No coal is on offer: every pile is empty or excluded.",
     "rules": "No blend totals 100 % with this least share, number of coals, and step or mills.",
@@ -28,7 +31,8 @@ def _easing(easing: Easing) -> str:
     if easing.pile is not None:
         return f"lower heat to {math.floor(easing.needed):,} {easing.unit}, where the stock of {easing.pile} runs out"
     own = easing.written or WrittenEasing(easing.level, easing.needed, shown(easing.unit))
-    return f"ease {easing.name} {easing.side} from {own.level:.6g} to {own.needed:.6g} {own.unit}".strip()
+    needed = _SIDE_THAT_FITS[easing.side].create_decimal(str(own.needed))
+    return f"ease {easing.name} {easing.side} from {own.level:.6g} to {float(needed):.6g} {own.unit}".strip()
 
 
 def _remedy(remedy: Remedy) -> str:

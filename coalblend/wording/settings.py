@@ -114,9 +114,13 @@ def control_name(path: Key) -> str:
     return " › ".join(control_titles(path))
 
 
-def swept_name(dotted: str) -> str:
+def path_of(dotted: str) -> Key:
     [(path, _)] = leaves(nested(dotted, None))
-    return control_name(path)
+    return path
+
+
+def swept_name(dotted: str) -> str:
+    return control_name(path_of(dotted))
 
 
 def setting_text(path: Key, value: Any) -> str:
@@ -129,8 +133,8 @@ def value_text(path: Key, value: Any) -> str:
     if isinstance(value, list):
         return "; ".join(value_text(path, own) for own in value)
     if isinstance(value, dict):
-        entries = (f"{title_of(key).lower()} {value_text((key,), own)}" for key, own in value.items())
-        return ", ".join(entries)
+        entries = (((*path, key), own) for key, own in value.items())
+        return ", ".join(f"{control_titles(key)[-1]} {value_text(key, own)}" for key, own in entries)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, str) and path[-1:] in (("file",), ("use",)) and PurePath(value).is_absolute():

@@ -14,6 +14,7 @@ import coalblend
 from coalblend.views.blocks import Chart, Table, Text, formatted, measured
 from coalblend.views.charts import Palette
 from coalblend.views.provenance import report_of
+from coalblend.wording.settings import setting_text
 
 SMALL = {"blend.step": 10, "schedule.days": 2}
 
@@ -70,6 +71,7 @@ def test_a_workbook_opens_in_libreoffice_with_its_provenance_on_every_page(plant
     pages = [page.extract_text() for page in pypdf.PdfReader(tmp_path / "report.pdf").pages]
     assert all(f"{tonnes:,.0f}" in pages[0] for tonnes in planned.tonnes.values())
     assert all("tighter-permit" in page for page in pages)
+    assert "".join(planned.models["ht"].description.split())[-40:] in "".join("".join(pages).split())  # a long text
 
 
 def test_compared_fronts_keep_every_point_and_give_the_cost_at_each_level(plant, tmp_path):
@@ -92,12 +94,86 @@ def test_a_sweep_is_sorted_and_has_a_column_for_each_key(plant, tmp_path):
     sweep = {"limits.sox.max": [1000, 400, 500], "adjust.Barito.price": ["+10%", "-5%", "+5%"]}
     scenario = {"extends": plant, "cases": None, "sweep": sweep}
     view = report_of(coalblend.whatif(scenario, set=SMALL, out=tmp_path / "run"))
+    assert table_of(view, "Sweep")["Limits › SOx › Max"][::3] == [400, 500, 1000]
     by_sox, by_price = (
         own.draw(Palette(()))["data"] for own in view.blocks if isinstance(own, Chart) and "Sweep" in own.title
     )
     assert (by_sox[0]["x"], by_price[0]["x"]) == ([400, 500, 1000], ["-5%", "+5%", "+10%"])
     assert [line["name"].split()[-1] for line in by_price] == ["400", "500", "1000"]
     assert [float(row["limits.sox.max"]) for row in rows_of(tmp_path / "run/result.csv")[1::3]] == [1000, 400, 500]
+
+
+def test_fronts_are_read_in_the_unit_of_the_permit(plant):
+    keys = SMALL | {"limits.sox.max": "1300 mg/Nm3"}
+    cases = {"base": keys, "wet": keys | {"adjust.all.extra_moisture": 2}}
+    fronts = {name: coalblend.pareto(plant, "cost,sox", set=own) for name, own in cases.items()}
+    ppm = fronts["base"].values[0, 1]
+    assert table_of(report_of(fronts["base"]), "Along")["SOx (mg/Nm3)"][0] == pytest.approx(2.858 * ppm, 1e-3)
+    view = report_of(coalblend.compare(fronts))
+    levels = table_of(view, "Cost per GJ at a given SOx")
+    capped = {"limits.sox": {"max": f"{levels['SOx (mg/Nm3) at most'][2]} mg/Nm3", "confidence": "nominal"}}
+    assert levels["base"][2] == pytest.approx(coalblend.plan(plant, set=SMALL | capped).cost_per_gj)
+
+
+@pytest.fixture
+def two_units(tmp_path):
+    """Each shift of each unit burns 100 t. Unit 2 is off on the second day."""
+    (tmp_path / "yard.csv").write_text(
+        "coal,price,gcv (MJ/kg),sulfur,stock\nOld_Pile,50,20,1,1000\nCheap,60,20,1,600\nDear,90,20,1,9000\n"
+    )
+    schedule = {"start": "2027-01-04", "days": 4, "shifts": 2, "boilers": {"Unit 1": {}, "Unit 2": {}}, "hold": 1}
+    schedule |= {"use_by": {"Old_Pile": "2027-01-04"}, "periods": [{"on": "2027-01-05", "boiler": "Unit 2", "heat": 0}]}
+    rules = {"max_coals": 1, "shares": {"Dear": {"max": 100}}}
+    limits = {"sox": {"max": 2000}}
+    return {"coals": tmp_path / "yard.csv", "heat": 4000, "blend": rules, "limits": limits, "schedule": schedule}
+
+
+def test_a_schedule_reads_as_orders(two_units, cli, tmp_path):
+    view = report_of(coalblend.schedule(two_units, out=tmp_path / "run"))
+    today = [["2027-01-04", unit, "1 to 2", "", "Old_Pile", 100, pytest.approx(100)] for unit in ("Unit 1", "Unit 2")]
+    assert (view.blocks[0].rows, view.blocks[0].columns[-1].header) == (today, "Tonnes each shift (t)")
+    orders = table_of(view, "Orders")
+    by_turn = dict(
+        zip(zip(orders["Date"], orders["Shift"], orders["Boiler"], strict=True), orders["Coals"], strict=True)
+    )
+    assert (len(by_turn), by_turn["2027-01-04", 2, "Unit 2"]) == (16, "Old_Pile 100 t")
+    assert [turn[::2] for turn, order in by_turn.items() if order == "Off"] == [("2027-01-05", "Unit 2")] * 2
+    stretches = table_of(view, "Schedule")
+    assert ("Unit 2", "2027-01-05", "2027-01-05", "Off") in zip(*list(stretches.values())[:4], strict=True)
+    assert "Blend lasts (days)" in stretches
+    assert "Yard lasts (days)" in table_of(view, "Stock by day")
+    assert table_of(view, "Models")["Predicts"] == ["SOx"]
+    out = cli("schedule", tmp_path / "run")[1]
+    assert out.startswith("Today's order")
+    assert "Runs out: Cheap on 2027-01-0" in out
+    assert "Written off: 600 t of Old_Pile after 2027-01-04." in out
+
+
+def test_a_morning_lists_changed_blends_by_stretch_and_no_held_ones_as_inputs(two_units, tmp_path):
+    keys = {"adjust.Cheap.stock": 9000, "adjust.Old_Pile.stock": 0}
+    mornings = [keys, keys | {"adjust.Dear.price": 55, "blend.shares.Dear.min": 5}]
+    _, second = (coalblend.schedule(two_units, set=own, runs=tmp_path / "runs") for own in mornings)
+    changed = table_of(report_of(second), "Changed blends")
+    assert (changed["From"], changed["To"]) == (["2027-01-05", "2027-01-06"], ["2027-01-07"] * 2)
+    compared = report_of(coalblend.compare(*sorted((tmp_path / "runs").glob("2*"))))
+    assert not [what for what in table_of(compared, "Inputs")["What"] if what.startswith("Schedule")]
+
+
+def test_a_users_names_keep_their_spelling_in_a_setting():
+    fixed = [{"date": "2027-01-04", "shares": {"Old_Pile": 100}}]
+    assert setting_text(("schedule", "committed"), fixed).endswith("Date 2027-01-04, Shares Old_Pile 100")
+
+
+def test_a_rule_on_shares_is_no_headroom(two_units):
+    view = report_of(coalblend.schedule(two_units, set={"blend.max_coals": 2, "blend.shares.Cheap.min": 5}))
+    assert {text[:3] for text in table_of(view, "Schedule")["Least headroom"]} == {"SOx", ""}
+
+
+def test_a_way_out_has_four_figures_and_fits(plant):
+    [remedy] = coalblend.plan(plant, set=SMALL | {"limits.gcv.min": 7500}).remedies
+    level = float(remedy.text.split()[-2])
+    assert 0 <= remedy.easings[0].needed - level < 1
+    assert level.is_integer()
 
 
 @pytest.mark.parametrize(

@@ -115,8 +115,8 @@ def test_outages_and_stretches_are_shown_as_they_are(cli, tmp_path):
     )
     coalblend.schedule(scenario, out=tmp_path / "run")
     lines = [line.split() for line in cli("schedule", tmp_path / "run")[1].splitlines() if line.startswith("2027")]
-    assert [line[:3] for line in lines[:2]] == [[day(0), "1", "Sweet"], [day(0), "2", "Sweet"]]
-    assert [(line[0], line[3], line[6]) for line in lines[2:]] == [
+    assert lines[0][:5] == [day(0), "1", "to", "2", "Sweet"]
+    assert [tuple(line[:3]) for line in lines[1:]] == [
         (day(0), day(1), "Sweet"),
         (day(2), day(2), "Off"),
         (day(3), day(5), "Sweet"),
