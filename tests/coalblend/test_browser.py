@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 
 import openpyxl
 import pypdf
@@ -13,6 +14,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import coalblend
+from coalblend.render.page import page_html
+from coalblend.views.charts import Palette
+from coalblend.views.provenance import report_of
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -115,15 +119,21 @@ def printed(page, paper, path):
     return [" ".join(own.extract_text().split()) for own in pypdf.PdfReader(path).pages]
 
 
+def cut_off(page):
+    """The start of whatever is wider than its room."""
+    wide = "[...document.querySelectorAll('html, .scroll')].filter(own => own.scrollWidth > own.clientWidth)"
+    return page.evaluate(f"{wide}.map(own => own.innerText.slice(0, 60))")
+
+
 def click_point(page, chart, trace, number):
     point = page.locator(f"{chart} .scatterlayer .trace").nth(trace).locator(".point").nth(number)
     # Plotly takes a click only on the point under its hover label, and moves the points while the page settles.
-    for _ in range(50):
+    for _ in range(300):
         point.scroll_into_view_if_needed()
         box = point.bounding_box()
         page.mouse.move(0, 0)
         page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        page.wait_for_timeout(200)
+        page.wait_for_timeout(120)
         if point.bounding_box() == box and page.locator(f"{chart} .hovertext").count():
             break
     page.mouse.down()
@@ -148,8 +158,9 @@ def test_from_an_empty_folder_to_the_next_morning(page, tmp_path):
         assert server.status("/_nicegui_ws/socket.io/?EIO=4&transport=websocket", UPGRADE | {"Origin": "null"}) == 403
         page.goto(server.address)
         load(page, "Load a sheet", tmp_path / "stock.xlsx")
-        press(page, "Gross calorific value")
         choose(page, "Add to Limits", "SOx")
+        press(page, "Gross calorific value")
+        expect(page.locator(".side")).to_contain_text("SOx (ppm)")
         fill(page, SOX, "lots")
         expect(foot).to_contain_text(f"{SOX}: 'lots' is not a number")
         fill(page, SOX, "600")
@@ -223,9 +234,7 @@ def test_cases_fronts_and_two_tabs(page, plant):
         other.bring_to_front()
         press(other, "Plan")
         expect(other.locator(".verdict")).to_contain_text("Optimal")
-        assert other.evaluate(
-            "[...document.querySelectorAll('html, .scroll')].every(e => e.scrollWidth <= e.clientWidth)"
-        )
+        assert cut_off(other) == []
         other.close()
 
         go(page, "Fronts")
@@ -248,14 +257,23 @@ def test_cases_fronts_and_two_tabs(page, plant):
         choose(page, "Case", "base")
         expect(field(page, SOX)).to_have_value("430")
         choose(page, "Case", "tighter-permit")
+        expect(page).to_have_url(re.compile("case=tighter-permit"))
         page.reload()
         expect(first).to_have_value("30")
         expect(second).to_have_value(moved)
 
         choose(page, "Case", "base")
         go(page, "Schedule")
+        press(page, "Edit the deliveries")
+        fill(page, "Delivery 1: tonnes", "777")
+        page.mouse.click(5, 500)  # beside the dialog
+        page.keyboard.press("Escape")
+        press(page, "Save deliveries.csv")
+        page.locator(".fold", has_text="Schedule (").click()
+        expect(field(page, "Schedule › Days")).to_be_visible()
+        assert ",777" in plant.with_name("deliveries.csv").read_text()
         press(page, "Run the morning's schedule")
-        expect(foot).to_contain_text("Morning's schedule: ")
+        expect(page.get_by_text("Today's order")).to_be_in_viewport()
         go(page, "Runs")
         page.get_by_role("cell", name="Schedule").click()
         expect(page.locator(".result-run")).to_contain_text("Stock by day")
@@ -304,6 +322,32 @@ def test_a_front_report_compares_two_points_and_filters_by_brushing(page, plant,
     ]
     assert kept
     expect(brushed.locator("td:first-child")).to_have_text(kept)
+
+
+def test_nothing_is_cut_off_on_paper_or_at_half_a_screen(page, plant, tmp_path):
+    keys = {
+        "blend.step": 10,
+        "schedule.days": 2,
+        "schedule.shifts": 3,
+        "schedule.boilers": {"Unit 1": {}, "Unit 2": {}},
+    }
+    keys |= {f"adjust.{group}.price": "+5000%" for group in ("high", "low")}  # as in rupees
+    burns = tmp_path / "burns.csv"
+    burns.write_text("date,shift,boiler,Hunter (t),Borneo (t),Bowen (t),SOx\n2027-01-04,1,Unit 1,900,700,300,410\n")
+    sweep = {"extends": plant, "cases": None, "sweep": {"limits.sox.max": [400], "adjust.Barito.stock": [9000]}}
+    results = [
+        coalblend.schedule(plant, set=keys, runs=tmp_path / "runs"),
+        coalblend.review(plant, burns, set=keys, runs=tmp_path / "runs"),
+        coalblend.whatif(sweep, set=keys),
+    ]
+    page.set_viewport_size({"width": 680, "height": 700})
+    for view in map(report_of, results):
+        tables = replace(view, blocks=view.tables("page"))
+        (tmp_path / "page.html").write_text(page_html(tables, Palette(())), encoding="utf-8")
+        page.goto((tmp_path / "page.html").as_uri())
+        for media in ("screen", "print"):
+            page.emulate_media(media=media)
+            assert cut_off(page) == []
 
 
 @pytest.mark.parametrize("study", ["plan", "schedule"])

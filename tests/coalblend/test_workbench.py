@@ -14,7 +14,7 @@ from coalblend.wording.settings import fault_on_screen
 from coalblend.workbench.state import keeping, runs, studies
 from coalblend.workbench.state.answers import answers_to
 from coalblend.workbench.state.cells import Cell, cell_of, type_in
-from coalblend.workbench.state.choices import Choices
+from coalblend.workbench.state.choices import Choices, option_meant
 from coalblend.workbench.state.deliveries import Deliveries
 from coalblend.workbench.state.forms import PYTHON_ONLY, Forms, Group
 from coalblend.workbench.state.reading import read
@@ -162,6 +162,33 @@ def test_a_scenario_with_faults_stays_a_draft(session, plant):
         session.save()
     assert fault_on_screen(error.value.faults[1], "scenario.yaml").startswith("Limits › SOx › Max: ")
     assert (plant.read_text(), setting(restarted(session), SOX)) == (text, "lots")
+
+
+def test_a_fault_of_the_schedule_shows_at_once_and_stops_no_plan(session, plant):
+    session.edit(("schedule", "use_by", "Hunter"), "08/01/2027")
+    [fault] = read(session.inputs()).schedule_faults
+    assert fault.key == ("schedule", "use_by", "Hunter")
+    with pytest.raises(coalblend.InputError, match="Mend the problems"):
+        session.save()
+    session.drafts.discard(session.scenario)
+    plant.with_name("deliveries.csv").write_text("date,coal,tonnes\n2027-01-09,Baritto,9000\n")
+    assert read(session.inputs()).schedule_faults
+    session.edit(SOX, 430)
+    session.save()
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("total mo", "moisture"), ("ASH", "ash"), ("ash p", "ash_per_gj"), ("a", "a"), ("Vdaf", "Vdaf")],
+)
+def test_the_start_of_an_option_is_enough(typed, meant):
+    options = {"moisture": "Total moisture (%)", "ash": "Ash (%)", "ash_per_gj": "Ash per GJ"}
+    assert option_meant(typed, options) == meant
+
+
+def test_fronts_start_from_the_cost_that_plans_are_for(own):
+    own.edit(("boiler", "turbine_heat_rate"), 7.9)
+    assert Choices(own.inputs(), read(own.inputs())).usual_objectives == ["cost_per_mwh", "sox"]
 
 
 def test_a_result_is_stale_only_while_its_inputs_differ(own, tmp_path):

@@ -12,6 +12,16 @@ window.showAddress = (query) => {
   history.replaceState(null, "", `?${query}`);
 };
 
+// An unfolded form can push a new result, or the control that is at fault, out of sight.
+const onceDrawn = (action) => setTimeout(action, 100);
+window.showResult = (id) =>
+  onceDrawn(() => {
+    const result = getHtmlElement(id);
+    if (result?.getBoundingClientRect().top > 0.6 * innerHeight) result.scrollIntoView();
+  });
+window.showFault = () =>
+  onceDrawn(() => [...document.querySelectorAll(".at-fault")].find((own) => own.offsetParent)?.scrollIntoView({ block: "center" }));
+
 window.adoptBlend = (shares) => emitEvent("adopt", shares);
 
 // A page of its own in a hidden frame, so that nothing of the workbench is printed with it.

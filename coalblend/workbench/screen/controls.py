@@ -10,7 +10,7 @@ from coalblend.workbench.screen.tab import Tab
 from coalblend.workbench.screen.widgets import Chooser, Entry, button, icon_button, note, upload_button
 from coalblend.workbench.state.forms import Field, Group
 from coalblend.workbench.state.plant import MODEL_SUFFIXES
-from fuels.errors import Key
+from fuels.errors import Fault, Key
 from scenarios.files.editing import ABSENT, value_at
 from scenarios.files.tables import TABLE_SUFFIXES
 from scenarios.files.yaml_text import fold
@@ -75,8 +75,7 @@ class FieldControl:
             ),
             "of-case": bool(inputs.case) and value_at(inputs.own(inputs.case), field.key, ABSENT) is not ABSENT,
             "at-fault": any(
-                field.key == own.key or (field.text and _is_within(field.key, own.key))
-                for own in scene.reading.report.faults
+                field.key == own.key or (field.text and _is_within(field.key, own.key)) for own in scene.faults
             ),
         }
         on, off = (" ".join(name for name, own in marks.items() if own is wanted) for wanted in (True, False))
@@ -110,11 +109,12 @@ class Controls:
 
 
 class GroupControl:
-    """A folded group draws its members when it is first opened."""
+    """A folded group draws its members when it is first opened. A new fault within it opens it."""
 
     def __init__(self, tab: Tab, group: Group, folded: bool) -> None:
         self.tab = tab
         self.group = group
+        self._opened_for: list[Fault] = []
         name = control_name(group.key)
         self.box: ui.element
         if folded or group.is_folded:
@@ -123,8 +123,8 @@ class GroupControl:
         else:
             self.box = ui.element("div").classes("group plain" if group.title else "group bare")
         with self.box:
-            if group.title and not isinstance(self.box, ui.expansion):
-                ui.label(group.title).classes("title")
+            has_title = group.title and not isinstance(self.box, ui.expansion)
+            self.title = ui.label().classes("title") if has_title else None
             self.remove = icon_button("delete_outline", f"Remove {name}", self._remove).classes("remove")
             if group.hint:
                 note(group.hint)
@@ -158,14 +158,17 @@ class GroupControl:
     def show(self, group: Group) -> None:
         self.group = group
         self.remove.visible = group.is_removable
+        if self.title:
+            self.title.text = group.title
         if isinstance(self.box, ui.expansion):
             scene = self.tab.scene
             assert scene
             filled = [own for own in group.fields if value_at(scene.inputs.controlled, own.key) is not None]
             self.box.text = f"{group.title} ({len(filled)} set)" if filled else group.title
-            faults = scene.reading.report.faults
-            if any(_is_within(own.key, fault.key) for own in filled for fault in faults):
-                self.box.value = True
+            faults = [fault for fault in scene.faults if any(_is_within(own.key, fault.key) for own in filled)]
+            if faults != self._opened_for:
+                self._opened_for = faults
+                self.box.value = self.box.value or bool(faults)
             if not self.box.value:
                 return
         self.members.show(group.members)

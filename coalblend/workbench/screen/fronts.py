@@ -12,10 +12,8 @@ from coalblend.workbench.screen.tab import Scene, Tab
 from coalblend.workbench.screen.widgets import FIELD, Chooser, Redrawn, button
 from coalblend.workbench.state import studies
 from scenarios.files.document import BASE
-from scenarios.files.parts import listed
 
 TITLES = ("Objective", "Against", "And a third")
-USUAL_OBJECTIVES = ("cost_per_gj", "sox")
 
 
 class FrontsPanel:
@@ -50,7 +48,7 @@ class FrontsPanel:
 
     async def show(self, scene: Scene) -> Text | None:
         session, inputs = self.tab.session, scene.inputs
-        chosen = session.choice("objectives") or listed(inputs.settings.get("objectives") or USUAL_OBJECTIVES)
+        chosen = session.choice("objectives") or scene.choices.usual_objectives
         for at, chooser in enumerate(self.objectives):
             chooser.show(scene.choices.figures, chosen[at] if at < len(chosen) else None)
         others = {name: name for name in (BASE, *inputs.draft.cases) if name != (inputs.case or BASE)}

@@ -23,7 +23,7 @@ STALE = "Out of date: the inputs have changed since this was worked out."
 
 
 def file_name(view: View, made: Provenance) -> str:
-    parts = [view.title, PurePath(made.scenario).stem, "" if made.parts else made.case or "base"]
+    parts = [view.title, PurePath(made.scenario).stem, " ".join(made.parts or [made.case or "base"])]
     parts += ["edited" if made.edits else "", made.made.replace(":", "")]
     return "_".join(re.sub(r"\W+", "-", part).strip("-")[:40] for part in parts if part)
 
@@ -89,6 +89,9 @@ class ResultBox:
         if self.box.is_new((job, job and job.result and job.result.provenance)):
             with self.box:
                 self._draw(job, scene)
+        if job and job is self.tab.awaited:
+            self.tab.awaited = None
+            self.box.client.run_javascript(f"showResult({self.box.id})")
         if job and self.keep:
             self.keep.text = f"Kept in {job.kept_as}" if job.kept_as else "Keep in Runs"
             self.keep.enabled = not is_stale and not job.kept_as

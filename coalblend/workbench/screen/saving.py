@@ -52,7 +52,7 @@ class ScenarioBar:
             self.edits = Redrawn()
             with ui.row().classes("buttons"):
                 button("Save as…", lambda: _SaveAsDialog(tab)).props("v-close-popup")
-                self.discard = button("Discard all edits", self._discard)
+                self.discard = button("Discard all edits", self._discard).props("v-close-popup")
         self.save = button("Save", lambda: tab.act(session.save), "save").props("color=white")
 
     def _discard(self) -> None:

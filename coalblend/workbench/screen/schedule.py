@@ -18,13 +18,15 @@ class _DeliveriesDialog:
         self.dialog, card = dialog("Deliveries")
         with card.classes("wide"):
             note("Dates are like 2027-01-31. A cargo takes what it does not state from its coal.")
+            if tab.session.case:
+                note("This table is not the case's own. To ask about a late ship, use Schedule › Delays.", "warn")
             self.box = Redrawn().classes("scroll")
             self.refusal = note("", "bad").set_visibility(False)
             with ui.row().classes("buttons"):
                 button(f"Save {self.table.path.name if self.table.path else 'the table'}", self._save, main=True)
                 button("Add a delivery", self._add_row, "add")
                 button("Add a column", self._add_column, "add")
-                button("Close", self.dialog.close)
+                button("Close without saving", self.dialog.close)
         self._add_row()
 
     def _add_row(self) -> None:
@@ -70,7 +72,8 @@ class SchedulePanel:
             button("Edit the deliveries", lambda: tab.act(_DeliveriesDialog, tab), "directions_boat")
         note("The morning's schedule starts today, says what changed since the last one, and is kept in Runs.")
         self.controls = Controls(tab, folded=True)
-        self.result = ResultBox(tab, "schedule", "Under Schedule above, give at least the number of days.")
+        hint = "Days, shifts, boilers and outages are set under Schedule, above. Earlier schedules are under Runs."
+        self.result = ResultBox(tab, "schedule", hint)
 
     async def show(self, scene: Scene) -> Text | None:
         self.controls.show([scene.forms.of("schedule")])

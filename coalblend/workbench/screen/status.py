@@ -60,13 +60,16 @@ class StatusBar:
                     answer.text, lambda _, answer=answer: tab.act(tab.session.edit, answer.key, answer.value), main=True
                 )
             if not is_question and (page := page_of(fault)):
-                button(f"Go to {page}", lambda: tab.go_to(page)).props("flat", remove="outline")
+                button(f"Go to {page}", lambda: self._go_to_fault(page)).props("flat", remove="outline")
+
+    async def _go_to_fault(self, page: str) -> None:
+        self.tab.go_to(page)
+        await self.tab.redraw()
+        self.problems.client.run_javascript("showFault()")
 
     def _faults(self, scene: Scene | None) -> None:
-        tab, job = self.tab, self.tab.session.jobs.latest
-        faults = [*tab.refusal, *tab.unreadable, *(scene.reading.report.faults if scene else ())]
-        if scene and job and job.faults and job.inputs == scene.inputs:
-            faults += [] if job.is_stale(scene.inputs) else job.faults
+        tab = self.tab
+        faults = [*tab.refusal, *tab.unreadable, *(scene.faults if scene else ())]
         shown = list({tab.worded(own): own for own in faults}.values())
         answers = [answers_to(own, scene.inputs) if scene else [] for own in shown]
         if self.problems.is_new((shown, answers, tab.session.memory.notice)):

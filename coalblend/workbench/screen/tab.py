@@ -11,6 +11,7 @@ from coalblend.wording.settings import fault_on_screen
 from coalblend.workbench.state.choices import Choices
 from coalblend.workbench.state.forms import Forms
 from coalblend.workbench.state.inputs import Inputs
+from coalblend.workbench.state.jobs import Job
 from coalblend.workbench.state.overrides import Override
 from coalblend.workbench.state.reading import Reading, read
 from coalblend.workbench.state.session import Session
@@ -20,13 +21,14 @@ from fuels.errors import Fault, InputError, Key
 
 @dataclass(frozen=True)
 class Scene:
-    """The state at one moment."""
+    """The state at one moment. `faults` are those of the reading, and of a study that failed on these inputs."""
 
     inputs: Inputs
     reading: Reading
     choices: Choices
     forms: Forms
     doubts: list[Override]
+    faults: list[Fault]
 
     def palette(self) -> Palette:
         return Palette(self.reading.report.coals)
@@ -35,7 +37,8 @@ class Scene:
 class Tab:
     """Panels never tell each other of a change. They act on the session, and `follow` draws what comes of it.
 
-    With no `scene`, the scenario's file cannot be read, and `unreadable` says why.
+    With no `scene`, the scenario's file cannot be read, and `unreadable` says why. `awaited` is the job that this tab
+    started, until its result has been brought into view.
     """
 
     def __init__(self, session: Session, draw: Callable[[], Awaitable[None]], go_to: Callable[[str], None]) -> None:
@@ -45,6 +48,7 @@ class Tab:
         self.unreadable: tuple[Fault, ...] = ()
         self.refusal: tuple[Fault, ...] = ()
         self.opened: set[Key] = set()
+        self.awaited: Job | None = None
         self._draw = draw
         self._drawn: Any = None
         self._acts = 0
@@ -67,7 +71,10 @@ class Tab:
         return not refusal
 
     async def start(self, study: Callable[[], Study]) -> bool:
-        return await self.act(lambda: self.session.start(study()))
+        def begin() -> None:
+            self.awaited = self.session.start(study())
+
+        return await self.act(begin)
 
     async def redraw(self) -> None:
         self._acts += 1
@@ -103,6 +110,9 @@ class Tab:
             return
         if self.scene and (self.scene.inputs.scenario, self.scene.inputs.case) != (inputs.scenario, inputs.case):
             self.opened.clear()
-        choices = Choices(inputs, self._readings[1])
-        self.scene = Scene(inputs, choices.reading, choices, Forms(inputs.controlled, choices, self.opened), doubts)
+        reading = self._readings[1]
+        choices = Choices(inputs, reading)
+        faults = [*reading.report.faults, *reading.schedule_faults, *self.session.jobs.faults_on(inputs)]
+        forms = Forms(inputs.controlled, choices, self.opened)
+        self.scene = Scene(inputs, reading, choices, forms, doubts, faults)
         self.unreadable = ()

@@ -6,7 +6,7 @@ from typing import Any
 from nicegui import events, ui
 
 from coalblend.workbench.screen.tab import Tab
-from coalblend.workbench.state.choices import Options
+from coalblend.workbench.state.choices import Options, option_meant
 from fuels.errors import Code, InputError
 from fuels.sheets.grid import MAX_FILE_MB
 from scenarios.files.tables import TABLE_SUFFIXES
@@ -42,14 +42,21 @@ class Chooser(ui.select):
 
     def __init__(self, title: str, on_choice: Callable[[Any], Awaitable[Any]], **more: Any) -> None:
         super().__init__({}, label=title, **more)
-        self.props(FIELD)
+        self.props(f"{FIELD} transition-duration=0")
         self._is_following = False
-        self.on_value_change(lambda event: None if self._is_following else on_choice(event.value))
+        self._offered: Options = {}
+        self.on_value_change(lambda event: None if self._is_following else on_choice(self._meant(event.value)))
+
+    def _meant(self, chosen: Any) -> Any:
+        if isinstance(chosen, list):
+            return list(dict.fromkeys(map(self._meant, chosen)))
+        return chosen and option_meant(chosen, self._offered)
 
     def show(self, options: Options, value: Any = None) -> None:
         """A value that is not on offer is still shown, since it is still set."""
         chosen = value if isinstance(value, list) else [] if value is None else [value]
-        options = options | {own: own for own in chosen if own not in options}
+        self._offered = options | {own: own for own in chosen if own not in options}
+        options = dict(self._offered)  # NiceGUI adds what is typed to its own
         if (options, value) != (self.options, self.value):
             self._is_following = True
             self.set_options(options, value=value)
@@ -115,8 +122,11 @@ def upload_button(
 
 
 def dialog(title: str) -> tuple[ui.dialog, ui.card]:
-    """Open, and gone once it is closed. It stands apart from the panel that opened it, which may be redrawn."""
+    """Open, and gone once it is closed. It stands apart from the panel that opened it, which may be redrawn.
+
+    Only its own buttons close it, so that a stray click loses nothing that was typed.
+    """
     with ui.context.client.layout, ui.dialog(value=True) as own, ui.card().classes("dialog") as card:
         heading(title)
-    own.on("hide", own.delete)
+    own.props("persistent").on("hide", own.delete)
     return own, card

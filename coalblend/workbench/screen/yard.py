@@ -110,7 +110,10 @@ class YardPanel:
         for chooser in (self.chooser, self.joiner):
             chooser.show(scene.choices.sheets)
         names = " and ".join(sheet.name for sheet in sheets)
-        self.source.text = f"From {names}, as received. Type in a cell to change it here; the sheet stays as it is."
+        self.source.text = (
+            f"From {names} in {self.tab.session.plant.folder}, as received. The screen follows what is saved there. "
+            "Type in a cell to change it here; the sheet stays as it is."
+        )
         locked = " and ".join(sheet.name for sheet in sheets if is_open_elsewhere(sheet))
         self.in_excel.text = f"{locked} is open in a spreadsheet. Changes there count once they are saved."
         self.in_excel.visible = bool(locked)

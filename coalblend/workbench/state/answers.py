@@ -21,9 +21,9 @@ class Answer:
 
 
 def page_of(fault: Fault) -> str | None:
-    if fault.key[:2] == ("heat", "heat_rate"):
-        return "Settings"
-    return _PAGES.get(str(fault.key[0]), "Settings") if fault.key else "Yard" if fault.settings else None
+    if fault.key:
+        return _PAGES.get(str(fault.key[0]), "Settings")
+    return "Yard" if fault.settings else None
 
 
 def _table_at_fault(fault: Fault, inputs: Inputs) -> Key | None:

@@ -5,12 +5,12 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from coalblend.wording.names import label, spoken, titled
+from coalblend.wording.names import capitalised, label, spoken, titled
 from coalblend.workbench.state.inputs import Inputs
 from coalblend.workbench.state.reading import Reading
 from fuels.errors import Key
 from fuels.files import read_bytes
-from fuels.properties import COLUMNS, EMISSIONS, FUSION_TEMPERATURES, PROPERTIES
+from fuels.properties import COLUMNS, COSTS, EMISSIONS, FUSION_TEMPERATURES, PROPERTIES
 from fuels.sheets.mappings import IGNORE
 from scenarios.files.editing import value_at
 from scenarios.files.parts import listed
@@ -20,11 +20,23 @@ from surrogates.store import CARD, SHIPPED, shipped_names
 
 Options = dict[str, str]  # the text for each value
 _BY_COAL = ("shares", "holds", "blend", "use_by", "contracts", "delays", "ageing")
+_USUAL_FIGURES = ("gcv", "ncv", "ash", "moisture", "sulfur", "volatile_matter", "ht", *EMISSIONS, *COSTS)
 _MEASURED_MEANS = {"mean-by-ash": "Mean of measured values, by ash", "mean-by-mass": "Mean of measured values, by mass"}
 
 
 def _plain(names: list[str]) -> Options:
     return {str(name): str(name) for name in names}
+
+
+def option_meant(typed: str, options: Options) -> str:
+    """The one option whose text starts with what was typed. Anything else is a name of the user's own."""
+    start = typed.strip().casefold()
+    if typed in options or not start:
+        return typed
+    texts = {value: text.casefold() for value, text in options.items()}
+    same = [value for value, text in texts.items() if start in (text, value.casefold())]
+    found = same or [value for value, text in texts.items() if text.startswith(start)]
+    return found[0] if len(found) == 1 else typed
 
 
 class Choices:
@@ -35,13 +47,14 @@ class Choices:
 
     @cached_property
     def figures(self) -> Options:
-        """All that can carry a limit. While a fault hides which can be worked out, all are offered."""
+        """All that can carry a limit, the usual first. While a fault hides which can be worked out, all are offered."""
         report = self.reading.report
         own = self.inputs.settings.get("quantities")
         more = ("ht", *EMISSIONS, *DERIVED) if report.faults or not report.coals else ("ht", *EMISSIONS)
-        ordered = dict.fromkeys([*report.units, *(own if isinstance(own, dict) else ()), *more])
+        names = [*report.units, *(own if isinstance(own, dict) else ()), *more]
+        ordered = dict.fromkeys([*(name for name in _USUAL_FIGURES if name in names), *names])
         units = report.units
-        return {name: titled(name, units[name]) if name in units else _capital(spoken(name)) for name in ordered}
+        return {name: titled(name, units[name]) if name in units else capitalised(spoken(name)) for name in ordered}
 
     @cached_property
     def _properties(self) -> Options:
@@ -69,6 +82,14 @@ class Choices:
             if target == name or (is_fusion and target in FUSION_TEMPERATURES):
                 options[model] = f"{model} (simulated data)" if is_simulated else model
         return options
+
+    @property
+    def usual_objectives(self) -> list[str]:
+        """The cost that plans are for, against SOx."""
+        settings = self.inputs.settings
+        usual = "cost_per_mwh" if settings.get("boiler") else "cost_per_gj"
+        cost = settings["minimize"] if settings.get("minimize") in COSTS else usual
+        return listed(settings.get("objectives") or [cost, "sox"])
 
     def title(self, key: Key) -> str | None:
         """A limit's, with its unit."""
@@ -110,7 +131,3 @@ class Choices:
             "spread": {own: title for own, title in self._properties.items() if own not in ("price", "stock")},
         }
         return by_key.get(str(name), {})
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]

@@ -31,7 +31,7 @@ class Deliveries:
         name = value_at(settings, KEY)
         if name is None:
             return cls([list(NEW_HEADERS)])
-        path, remedy = plant.folder / name, "Edit it in Excel and save it. The workbench follows."
+        path, remedy = plant.folder / name, f"Edit it in {plant.folder}, and the screen follows."
         if path.suffix.lower() != ".csv":
             raise InputError(Code.UNSUPPORTED, "only a CSV table is edited here.", remedy, Place(path.name))
         with plant.confined():

@@ -16,6 +16,7 @@ from coalblend.workbench.state.inputs import RECORDS
 from fuels.errors import Key
 from scenarios.files.editing import value_at
 from scenarios.files.layers import Layer
+from scenarios.files.parts import listed
 from scenarios.files.schema import Override, Scenario
 from scenarios.files.tables import TableSpec
 from scenarios.files.yaml_text import scalar_of
@@ -151,10 +152,7 @@ class Forms:
         elif typing.get_origin(form) is Literal:
             kind, options = "choice", {own: own for own in typing.get_args(form)}
         elif typing.get_args(form) == (str,):
-            kind, value = (
-                "names",
-                [str(own) for own in (value if isinstance(value, list) else [value]) if own is not None],
-            )
+            kind, value = "names", [str(own) for own in listed(value) if own is not None]
         elif typing.get_origin(form) is list or key[-1] == "turbine_heat_rate":
             kind = "figures"
         elif key[-2:-1] == ("columns",) and isinstance(value, dict):
@@ -172,9 +170,8 @@ class Forms:
             above = (own for step in key[-2:] for own in _RARELY_SET.get(str(step), ()))
             rare = [name for name in dict.fromkeys(above) if name in names]
         controls = {name: self._control((*key, name), infos[name].annotation, infos[name]) for name in names}
-        if (
-            isinstance(chosen := value_at(self.settings, (*key, "boiler")), str | int) and "boiler_name" in names
-        ):  # a period's boiler, by name
+        chosen = value_at(self.settings, (*key, "boiler"))
+        if "boiler_name" in names and isinstance(chosen, str | int):  # a period's `boiler` may hold the name
             controls["boiler_name"] = Field((*key, "boiler"), controls["boiler_name"].title, "text", chosen)
             rare.remove("boiler")
             del controls["boiler"]
@@ -214,7 +211,6 @@ class Forms:
         elsewhere = {"coals", "adjust", "add", "limits", "heat", "schedule", "objectives"}
         placed = elsewhere.union(*sections.values())
         groups = [Group((title,), title, [self.of(key) for key in keys]) for title, keys in sections.items()]
-        groups[0].members.append(self.of("heat", "heat_rate"))
         for key in (key for key in Scenario.model_fields if key not in placed):
             own = self.of(key)
             groups.append(own if isinstance(own, Group) else Group((own.title,), own.title, [own]))
@@ -228,7 +224,7 @@ class Forms:
         return [".".join(map(str, key)) for key in keys if all(isinstance(step, str) for step in key)]
 
     def side_panel(self) -> list[Field | Group]:
-        return [self.of("heat", "amount"), self.of("limits")]
+        return [self.of("heat", "amount"), self.of("heat", "heat_rate"), self.of("limits")]
 
     def review_page(self) -> list[Group]:
         return [self._part((name,), TableSpec) for name in RECORDS]

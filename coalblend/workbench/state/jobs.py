@@ -53,6 +53,11 @@ class Jobs:
     def last(self, kind: Kind, inputs: Inputs) -> Job | None:
         return self._results.get(_slot(kind, inputs))
 
+    def faults_on(self, inputs: Inputs) -> tuple[Fault, ...]:
+        """Why the latest job failed, for as long as its inputs stand."""
+        job = self.latest
+        return job.faults if job and job.faults and job.inputs == inputs and not job.is_stale(inputs) else ()
+
     def of_scenario(self, scenario: str) -> list[Job]:
         return [job for job in list(self._results.values()) if job.inputs.scenario == scenario]
 

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 from coalblend.api.plant import check
 from coalblend.workbench.state.inputs import Inputs
-from fuels.errors import InputError
-from scenarios.formulation.site import yard_reading
+from fuels.errors import Fault, InputError
+from scenarios.files.document import CaseInput
+from scenarios.formulation.schedule.horizons import schedule_setup
+from scenarios.formulation.site import site_of, yard_reading
 from scenarios.runs.store import YardValues, yard_values
 from scenarios.studies.results.checkups import Checkup
 
@@ -15,7 +17,8 @@ from scenarios.studies.results.checkups import Checkup
 class Reading:
     """`sheet` holds the values before any change that the scenario makes to them.
 
-    `given` are the properties that have a column, and are not worked out from others.
+    `given` are the properties that have a column, and are not worked out from others. `schedule_faults` stop a
+    schedule, and no plan.
     """
 
     report: Checkup = field(default_factory=Checkup)
@@ -23,6 +26,7 @@ class Reading:
     groups: list[str] = field(default_factory=list)
     currency: str = ""
     given: list[str] = field(default_factory=list)
+    schedule_faults: tuple[Fault, ...] = ()
 
 
 def read(inputs: Inputs) -> Reading:
@@ -33,8 +37,18 @@ def read(inputs: Inputs) -> Reading:
     with inputs.plant.confined():
         report = check(document, case=inputs.case, other_cases=False)
         with suppress(InputError):  # the report has it
-            yard = yard_reading(document.case(inputs.case)).yard
-            return Reading(
-                report, yard_values(yard), yard.groups, yard.currency, list(filter(yard.origin.gives, yard.columns))
-            )
+            case = document.case(inputs.case)
+            yard = yard_reading(case).yard
+            given = list(filter(yard.origin.gives, yard.columns))
+            of_schedule = () if report.faults else _schedule_faults(case)
+            return Reading(report, yard_values(yard), yard.groups, yard.currency, given, of_schedule)
     return Reading(report)
+
+
+def _schedule_faults(case: CaseInput) -> tuple[Fault, ...]:
+    try:
+        if case.scenario.schedule:
+            schedule_setup(site_of(case))
+    except InputError as error:
+        return error.faults
+    return ()

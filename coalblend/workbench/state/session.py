@@ -64,7 +64,9 @@ class Session:
         names, last = self.drafts.names(), self.memory.read()
         known = (own for own in (scenario, last.scenario, SCENARIO_FILE, *names) if own and own in names)
         self.scenario = next(known, SCENARIO_FILE)
-        self.case = {last.scenario: last.case, scenario: case}.get(self.scenario)
+        self.case = last.case if self.scenario == last.scenario else None
+        if self.scenario == scenario:
+            self.case = case
 
     def inputs(self) -> Inputs:
         inputs = self.drafts.inputs(self.scenario)
@@ -159,7 +161,11 @@ class Session:
         """A scenario with faults stays a draft, since other programs may be reading the file."""
         old, name = self.scenario, name or self.scenario
         inputs = self._settled()
-        if faults := [fault for case in {None, inputs.case} for fault in read(inputs.in_case(case)).report.faults]:
+        readings = [read(inputs.in_case(case)) for case in dict.fromkeys((None, inputs.case))]
+        faults = [fault for own in readings for fault in own.report.faults]
+        if any(edit.key[:1] == ("schedule",) for edit in inputs.edits):
+            faults += [fault for own in readings for fault in own.schedule_faults]
+        if faults:
             refusal = Fault(Code.INVALID, "Mend the problems before saving.", "Until then, your edits are a draft.")
             raise InputError.of([refusal, *faults])
         self.drafts.save(old, name, overwrite)
