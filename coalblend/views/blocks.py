@@ -74,6 +74,17 @@ class Table:
         rows = [[row[at] for at in chosen] for row in self.rows]
         return replace(self, title=title, columns=list(columns), rows=rows, places=("page",), key=False)
 
+    def split_for_page(self, lead: int, most_across: int) -> list["Table"]:
+        """Into parts of about equal width, each of which starts with the `lead` columns."""
+        first, rest = self.columns[:lead], self.columns[lead:]
+        if not rest:
+            return []
+        across = math.ceil(len(rest) / math.ceil(len(rest) / most_across))
+        return [
+            self.part_for_page(f"{self.title}, continued" if at else self.title, [*first, *rest[at : at + across]])
+            for at in range(0, len(rest), across)
+        ]
+
     def continues_group(self, row: int) -> bool:
         lead = slice(self.grouped_by)
         return bool(self.grouped_by) and 0 < row < len(self.rows) and self.rows[row][lead] == self.rows[row - 1][lead]

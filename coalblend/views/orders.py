@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from coalblend.views.blocks import FILES, READ, Column, Table, Tone, rate_digits, titled
+from coalblend.views.blocks import FILES, READ, SCREEN, Column, Table, Tone, rate_digits, titled
 from coalblend.views.limits import headroom_text, quality_limits
 from coalblend.views.plant import loading_text
 from scenarios.studies.results.changes import Change
 from scenarios.studies.results.schedules import Outage, Period, Schedule
 
 OFF = "Off"
+MILLS_ACROSS = 4  # that a sheet of paper takes
 Turn = Period | Outage
 
 
@@ -120,7 +121,7 @@ def changed_stretches(title: str, changes: Sequence[Change], result: Schedule) -
     return Table(title, [*map(Column, ("Boiler", "From", "To", "Before", "After"))], rows)
 
 
-def mill_orders(result: Schedule) -> Table:
+def mill_orders(result: Schedule) -> list[Table]:
     """A row for each period in which some bunker changes."""
     names = list(dict.fromkeys(mill.name for period in result.periods for mill in period.plan.mills or ()))
     last: dict[str | None, list[str]] = {}
@@ -128,11 +129,12 @@ def mill_orders(result: Schedule) -> Table:
     for turn in _turns(result) if names else ():
         mills = turn.plan.mills or [] if isinstance(turn, Period) else []
         loadings = {mill.name: loading_text(mill) for mill in mills}
-        order = [loadings.get(name, "out") for name in names]
+        order = [loadings.get(name, "out" if mills else OFF) for name in names]
         if order != last.get(turn.boiler):
             rows.append([_when(turn), turn.boiler, *order])
         last[turn.boiler] = order
-    return Table("Mills", [Column("From"), Column("Boiler"), *map(Column, names)], rows, places=READ)
+    table = Table("Mills", [Column("From"), Column("Boiler"), *map(Column, names)], rows, places=SCREEN)
+    return [table, *table.split_for_page(2, MILLS_ACROSS)]
 
 
 def every_order(result: Schedule) -> Table:

@@ -1,6 +1,5 @@
 """The view of a schedule."""
 
-import math
 from collections import Counter
 from typing import Any
 
@@ -16,7 +15,7 @@ from scenarios.studies.results.schedules import Schedule, SinceLast
 
 NEAR_ENOUGH = 0.01  # a gap under this is shown as good
 SHOWN_ENDS = 20
-MOST_ACROSS = 8  # columns of tonnes that a sheet of paper takes
+PILES_ACROSS = 8  # that a sheet of paper takes
 
 
 def _amount(number: str, currency: str) -> str:
@@ -101,25 +100,23 @@ def _period_table(result: Schedule) -> Table:
 
 
 def _stock_blocks(result: Schedule) -> list[Block]:
-    """On the page, a yard of many piles goes on in further tables."""
     last = result.days[-1]
     if not last.stock and not last.emissions:
         return []
-    date = Column("Date")
-    figures = [
+    columns = [
+        Column("Date"),
         *(Column(f"{pile} (t)", 0) for pile in last.stock),
         Column("Yard lasts (days)", 1),
         *(Column(titled(gas, "t"), 1) for gas in last.emissions),
     ]
     rows = [[day.date, *day.stock.values(), day.days_of_cover, *day.emissions.values()] for day in result.days]
-    whole = Table("Stock by day", [date, *figures], rows, places=("workbook",))
-    across = math.ceil(len(figures) / math.ceil(len(figures) / MOST_ACROSS))
-    parts = [
-        whole.part_for_page(f"{whole.title}, continued" if at else whole.title, [date, *figures[at : at + across]])
-        for at in range(0, len(figures), across)
-    ]
+    table = Table("Stock by day", columns, rows, places=("workbook",))
     closing = ", ".join(f"{pile} {tonnes:,.0f}" for pile, tonnes in last.stock.items())
-    return [whole, *parts, Text(closing and f"Closing stock (t): {closing}.", "note", SCREEN)]
+    return [
+        table,
+        *table.split_for_page(1, PILES_ACROSS),
+        Text(closing and f"Closing stock (t): {closing}.", "note", SCREEN),
+    ]
 
 
 def _since_last(since: SinceLast, result: Schedule) -> list[Block]:
@@ -147,7 +144,7 @@ def schedule_view(result: Schedule) -> View:
         _verdict(result),
         Text(result.day_by_day),
         stretches(result),
-        mill_orders(result),
+        *mill_orders(result),
         *_pile_lines(result),
         *(_since_last(result.since_last, result) if result.since_last else ()),
         *_supply_tables(result),

@@ -339,6 +339,7 @@ def test_nothing_is_cut_off_on_paper_or_at_half_a_screen(page, plant, tmp_path):
         coalblend.schedule(plant, set=keys, runs=tmp_path / "runs"),
         coalblend.review(plant, burns, set=keys, runs=tmp_path / "runs"),
         coalblend.whatif(sweep, set=keys),
+        coalblend.schedule(plant, case="mills", set={"schedule.days": 1, "mills.each.F.out": False}),
     ]
     page.set_viewport_size({"width": 680, "height": 700})
     for view in map(report_of, results):

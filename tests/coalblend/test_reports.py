@@ -72,6 +72,7 @@ def test_a_workbook_opens_in_libreoffice_with_its_provenance_on_every_page(plant
     assert all(f"{tonnes:,.0f}" in pages[0] for tonnes in planned.tonnes.values())
     assert all("tighter-permit" in page for page in pages)
     assert "".join(planned.models["ht"].description.split())[-40:] in "".join("".join(pages).split())  # a long text
+    assert openpyxl.load_workbook(tmp_path / "run/report.xlsx")["Models"].row_dimensions[2].height >= 30
 
 
 def test_compared_fronts_keep_every_point_and_give_the_cost_at_each_level(plant, tmp_path):
@@ -143,6 +144,7 @@ def test_a_schedule_reads_as_orders(two_units, cli, tmp_path):
     assert "Blend lasts (days)" in stretches
     assert "Yard lasts (days)" in table_of(view, "Stock by day")
     assert table_of(view, "Models")["Predicts"] == ["SOx"]
+    assert openpyxl.load_workbook(tmp_path / "run/report.xlsx").sheetnames[0] == "Today's order"
     out = cli("schedule", tmp_path / "run")[1]
     assert out.startswith("Today's order")
     assert "Runs out: Cheap on 2027-01-0" in out

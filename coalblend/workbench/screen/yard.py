@@ -73,6 +73,7 @@ class YardPanel:
             self.filter = ui.input("Find a coal", on_change=tab.redraw).props(f"{FIELD} debounce=200").classes("w-40")
             self.example = button("Copy the example plant here", lambda: tab.act(session.copy_example))
         self.source = note("")
+        self.source.props["title"] = str(session.plant.folder)
         self.in_excel = note("", "warn")
         self.table = Redrawn().classes("scroll")
         self.cells: dict[tuple[str, str], _CellControl] = {}
@@ -111,7 +112,7 @@ class YardPanel:
             chooser.show(scene.choices.sheets)
         names = " and ".join(sheet.name for sheet in sheets)
         self.source.text = (
-            f"From {names} in {self.tab.session.plant.folder}, as received. The screen follows what is saved there. "
+            f"From {names} in the folder {self.tab.session.plant.folder.name}, as received. "
             "Type in a cell to change it here; the sheet stays as it is."
         )
         locked = " and ".join(sheet.name for sheet in sheets if is_open_elsewhere(sheet))
