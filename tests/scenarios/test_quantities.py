@@ -100,7 +100,7 @@ def test_a_limit_is_shown_as_it_was_written(tmp_path, cli):
     scenario = written(tmp_path, "coals: yard.csv\nlimits: {gcv: {min: 20 MJ/kg}, sulfur: {max: 0.9% dry}}", "s.yaml")
     lines = [line.split() for line in cli("plan", scenario)[1].splitlines()]
     assert ["GCV", "(MJ/kg)", "min", "20", "20.93"] in [line[:5] for line in lines]
-    assert ["Sulfur", "(%", "dry)", "max", "0.9000"] in [line[:5] for line in lines]
+    assert ["Sulfur", "(%", "dry)", "max", "0.9"] in [line[:5] for line in lines]
     assert "gcv min 25 MJ/kg" in coalblend.plan(scenario, set={"limits.gcv.min": "25 MJ/kg"}).reason
 
 
