@@ -9,7 +9,7 @@ import numpy as np
 from fuels.ratio import Floats, Ints, Ratio
 from optimizer.cuts import CutBudget
 from optimizer.options import SolverOptions
-from optimizer.problem import Limit, Problem, Rules
+from optimizer.problem import Limit, LimitKind, Problem, Rules
 from optimizer.quantities import Cover
 
 
@@ -41,14 +41,15 @@ def likely_rows(problem: Problem) -> Floats:
 
 
 @lru_cache(maxsize=32)
-def _cut_store(limits: tuple[Limit, ...], slots: int, coal_sets: int) -> list[Floats]:
+def _cut_store(limits: tuple[Limit, ...], coals: int, slots: int, coal_sets: int) -> list[Floats]:
     """A place for the cuts of these limits, which many solves of one study share."""
     return []
 
 
 def cuts_for(limits: tuple[Limit, ...], rules: Rules, budget: CutBudget) -> Floats:
     """[row, coal] that follow from the limits that are not linear. Each model's cuts sharpen the next one's."""
-    store = _cut_store(limits, rules.slots, budget.coal_sets)
+    limits = tuple(limit for limit in limits if limit.kind is not LimitKind.STOCK)  # a schedule has many of these
+    store = _cut_store(limits, len(rules.low), rules.slots, budget.coal_sets)
     if store:
         return store[0]
     exact = rows = limit_rows(limits, rules, 2.0)

@@ -4,6 +4,7 @@ Resources are the site's coals, then its capped gases, all in tonnes. Everything
 (stock, reserves, contracts, caps) is a row on the resources used.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -104,7 +105,8 @@ class Group:
 class Horizon:
     """`credit` is taken off each tonne's cost, and `fixed_cost` is added to the total.
 
-    The schedule's own days are the first `planned` periods.
+    The schedule's own days are the first `planned` periods. In a horizon that `is_pooled`, a slot stands for many that
+    may each burn another blend, so it only gives a bound.
     """
 
     slots: tuple[Slot, ...]
@@ -115,6 +117,11 @@ class Horizon:
     fixed_cost: float = 0.0
     change_cost: float = 0.0
     max_changes: int | None = None
+    is_pooled: bool = False
+
+    @property
+    def counts_changes(self) -> bool:
+        return bool(self.change_cost) or self.max_changes is not None
 
     @cached_property
     def requirements(self) -> list[Requirement]:
@@ -142,15 +149,28 @@ class Horizon:
         return prices
 
     @cached_property
-    def _stage_of(self) -> Ints:
+    def stage_of(self) -> Ints:
         """For each period. No row tells the periods of one stage apart."""
         first, last, extra = self._spans
         starts = np.zeros(len(self.available) + 1, np.int64)
         starts[np.concatenate([first, last + 1, last[extra != 0]])] = 1
-        return starts.cumsum()
+        return starts[:-1].cumsum() - starts[0]
 
-    def weights(self, row: Row, periods: Ints) -> Floats:
-        return ((row.first <= periods) & (periods <= row.last)) + (row.last_weight - 1) * (periods == row.last)
+    @cached_property
+    def _upper_limits(self) -> tuple[Ints, Ints]:
+        """The row and the resource of each term that can only add to its row."""
+        rows, resources = np.nonzero(self.what > 0)
+        return rows, resources
+
+    def room(self, slots: Sequence[Slot], slack: Floats) -> Floats:
+        """The most of each resource that one blend could use in all these slots, for each unit of their heat."""
+        (rows, resources), (first, last, extra) = self._upper_limits, self._spans
+        heat = np.bincount([slot.period + 1 for slot in slots], [slot.heat for slot in slots], len(self.available) + 1)
+        before = heat.cumsum()
+        counted = (before[last + 1] - before[first] + extra * heat[last + 1])[rows] * self.what[rows, resources]
+        room, counts = np.full(len(self.credit), np.inf), counted > 1e-9
+        np.minimum.at(room, resources[counts], (np.maximum(slack[rows[counts]], 0) + 1e-7) / counted[counts])
+        return room
 
     @cached_property
     def what(self) -> Floats:
@@ -175,7 +195,7 @@ class Horizon:
     def _alike(self, first: Slot, second: Slot) -> bool:
         keys = ("boiler", "variant", "heat", "fixed", "is_ahead")
         same_burn = all(getattr(first, key) == getattr(second, key) for key in keys)
-        return same_burn and self._stage_of[first.period] == self._stage_of[second.period]
+        return same_burn and self.stage_of[first.period] == self.stage_of[second.period]
 
     def shortfalls(self, use: Floats) -> dict[Requirement, float]:
         """By how much `use[period, resource]` breaks the rows of each requirement."""

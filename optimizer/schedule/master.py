@@ -12,6 +12,7 @@ from optimizer.highs import Answer, Solver
 from optimizer.modelling import Compiled, dot
 from optimizer.options import SolverOptions
 from optimizer.schedule.horizon import Horizon, Requirement, Variant
+from optimizer.schedule.linking import add_linking
 from optimizer.schedule.pool import Pool
 from optimizer.schedule.tally import Choice
 
@@ -44,35 +45,22 @@ class Master:
         self.pairs = [(group, blend) for group, own in enumerate(columns) for blend in own]
         self.model = model = ConcreteModel()
         model.burns = Var(self.pairs, domain=NonNegativeReals)
-        model.shortfall = Var(range(len(horizon.requirements)), bounds=(0, None if aim.penalty else 0))
-
-        tables = [
-            pool.table[own] * group.first.heat
-            for pool, own, group in zip(self.pools, columns, horizon.groups, strict=True)
-        ]
-        table = np.vstack(tables)  # [pair, cost and resources], for one slot
-        self._add_resource_limits(table[:, 1:])
+        costs, uses = [], []
+        for number, (group, own) in enumerate(zip(horizon.groups, columns, strict=True)):
+            cost, use = self.column(number, own)
+            costs.append(cost)
+            uses.append((group.first.period, [model.burns[number, blend] for blend in own], use))
+        add_linking(model, horizon, uses, aim.penalty is not None, options)
         self._add_every_slot_burns()
-        counts = np.array([not horizon.groups[group].first.is_ahead for group, _ in self.pairs])
-        costs = aim.weight * counts * (table[:, 0] - table[:, 1:] @ horizon.credit)
-        self._costs = [(model.burns, costs), (model.shortfall, np.full(len(model.shortfall), aim.penalty or 0.0))]
+        penalties = np.full(len(model.shortfall), aim.penalty or 0.0)
+        self._costs = [(model.burns, np.concatenate(costs)), (model.shortfall, penalties)]
         self._carried_pairs: list[tuple[int, int]] = []
 
-    def _add_resource_limits(self, uses: Floats) -> None:
-        """Stock, reserves, contracts and caps: the horizon's rows, each eased by its requirement's shortfall."""
-        horizon, model = self.horizon, self.model
-        burns = list(model.burns.values())
-        periods = np.array([horizon.groups[group].first.period for group, _ in self.pairs])
-        shortfalls = dict(zip(horizon.requirements, model.shortfall.values(), strict=True))
-
-        # Not a Pyomo rule, since Pyomo would log the OutOfTimeError.
-        model.resource_limit = Constraint(range(len(horizon.rows)))
-        for number, row in enumerate(horizon.rows):
-            self.options.check_time()
-            weights = horizon.weights(row, periods) * (uses @ row.what)
-            used = np.flatnonzero(weights).tolist()
-            variables = [*(burns[at] for at in used), shortfalls[row.requirement]]
-            model.resource_limit[number] = dot([*weights[used], -1], variables) <= row.cap
+    def column(self, group: int, blends: list[int]) -> tuple[Floats, Floats]:
+        """For one slot of the group: each blend's cost in the aim, and [blend, resource]."""
+        slot = self.horizon.groups[group].first
+        table = self.pools[group].table[blends] * slot.heat
+        return self.aim.weight * (not slot.is_ahead) * (table[:, 0] - table[:, 1:] @ self.horizon.credit), table[:, 1:]
 
     def _add_every_slot_burns(self) -> None:
         def rule(model: Any, group: int) -> Any:
@@ -129,21 +117,26 @@ class Master:
                         onward[group, blend] = following, later[identity]
         return onward
 
-    def seek_fewest_changes(self, most_cost: float) -> None:
-        """Turn the cost into a limit, and the changes into the objective."""
-        variables = [variable for component, _ in self._costs for variable in component.values()]
+    def seek_least(self, variables: list[Any], most_cost: float) -> None:
+        """Turn the cost into a limit, and the sum of these variables into the objective."""
+        priced = [variable for component, _ in self._costs for variable in component.values()]
         costs = np.concatenate([own for _, own in self._costs])
         scale = abs(costs).max() or 1.0
-        self.model.cost_limit = Constraint(expr=dot(costs / scale, variables) <= most_cost / scale)
-        self._costs = [(self.model.changes, np.ones(1))]
+        most = most_cost - self.horizon.fixed_cost + 1e-10 * abs(most_cost)
+        self.model.cost_limit = Constraint(expr=dot(costs / scale, priced) <= most / scale)
+        self._costs = [(dict(enumerate(variables)), np.ones(len(variables)))]
 
-    def solve(self, gap: float = 0.0, start: Choice | None = None) -> Answer:
-        self._compiled = Compiled(self.model, self.options)
-        solver = Solver(self._compiled.program)
-        solver.set(mip_rel_gap=gap, mip_abs_gap=1e-6, mip_feasibility_tolerance=1e-8)
+    def compile(self) -> tuple[Solver, Floats]:
+        self.compiled = Compiled(self.model, self.options)
+        solver = Solver(self.compiled.program)
         costs = np.zeros(len(solver.program.low))
         for component, own in self._costs:
-            costs[self._compiled.places(component.values())] = own
+            costs[self.compiled.places(component.values())] = own
+        return solver, costs
+
+    def solve(self, gap: float = 0.0, start: Choice | None = None) -> Answer:
+        solver, costs = self.compile()
+        solver.set(mip_rel_gap=gap, mip_abs_gap=1e-6, mip_feasibility_tolerance=1e-8)
         hint = None
         if start is not None:
             slots = [group.slots for group in self.horizon.groups]
@@ -152,7 +145,7 @@ class Master:
 
     def _read(self, numbers: Floats | None, component: Any) -> Floats:
         """A component's part of an answer's values or duals."""
-        places = self._compiled.places(component.values())
+        places = self.compiled.places(component.values())
         return np.zeros(len(places)) if numbers is None else numbers[places]
 
     def row_prices(self, answer: Answer) -> Floats:
@@ -174,27 +167,35 @@ class Master:
         chosen = [pair for pair, flag in zip(self._carried_pairs, flags, strict=True) if flag > 0.5]
         return {group: self.pools[group].identities[blend] for group, blend in chosen}
 
-    def choice(self, answer: Answer) -> Choice:
-        """Blends in stretches, ordered so that a stretch runs on across groups where it can.
+    def counts(self, answer: Answer) -> Floats:
+        """The slots that each pair burns."""
+        return self._read(answer.values, self.model.burns)
 
-        Otherwise the dearest goes first: the cheap ones use scarce coal, which is best kept in case a ship is late.
-        """
-        groups = self.horizon.groups
-        counts = np.rint(self._read(answer.values, self.model.burns)).astype(int).tolist()
-        stretches: list[dict[bytes, list[int]]] = [{} for _ in range(len(groups) + 1)]
-        for (group, blend), count in zip(self.pairs, counts, strict=True):
-            if count:
-                stretches[group][self.pools[group].identities[blend]] = [blend] * count
-        carried = self._carried(answer)
-        choice = [0] * len(self.horizon.slots)
-        previous = None
-        for number in range(len(groups)):
-            shared = (own for own in stretches[number] if own != previous and own in stretches[number + 1])
-            last = carried.get(number) or next(shared, None)
-            cost = {own: self.pools[number].table[blends[0], 0] for own, blends in stretches[number].items()}
-            order = sorted(cost, key=lambda own: (own == last, own != previous, -cost[own]))
-            blends = [blend for own in order for blend in stretches[number][own]]
-            for slot, blend in zip(groups[number].slots, blends, strict=True):
-                choice[slot] = blend
-            previous = order[-1]
-        return choice
+    def choice(self, answer: Answer) -> Choice:
+        return arranged(self.horizon, self.pools, self.pairs, self.counts(answer), self._carried(answer))
+
+
+def arranged(
+    horizon: Horizon, pools: list[Pool], pairs: list[tuple[int, int]], counts: Floats, carried: dict[int, bytes]
+) -> Choice:
+    """Each group's blends in stretches, ordered so that a stretch runs on across groups where it can.
+
+    Otherwise the dearest goes first: the cheap ones use scarce coal, which is best kept in case a ship is late.
+    """
+    groups = horizon.groups
+    stretches: list[dict[bytes, list[int]]] = [{} for _ in range(len(groups) + 1)]
+    for (group, blend), count in zip(pairs, np.rint(counts).astype(int).tolist(), strict=True):
+        if count:
+            stretches[group][pools[group].identities[blend]] = [blend] * count
+    choice = [0] * len(horizon.slots)
+    previous = None
+    for number in range(len(groups)):
+        shared = (own for own in stretches[number] if own != previous and own in stretches[number + 1])
+        last = carried.get(number) or next(shared, None)
+        cost = {own: pools[number].table[blends[0], 0] for own, blends in stretches[number].items()}
+        order = sorted(cost, key=lambda own: (own == last, own != previous, -cost[own]))
+        blends = [blend for own in order for blend in stretches[number][own]]
+        for slot, blend in zip(groups[number].slots, blends, strict=True):
+            choice[slot] = blend
+        previous = order[-1]
+    return choice

@@ -1,16 +1,14 @@
 """Planning one stretch at a time, with no thought for what comes after."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 
-from fuels.ratio import Floats, Ratio
+from fuels.ratio import Floats
 from optimizer.options import SolverOptions
-from optimizer.problem import Limit, LimitKind, Problem
-from optimizer.quantities import Cover
 from optimizer.schedule.horizon import Horizon, Slot, Variant
-from optimizer.schedule.pool import Pool
+from optimizer.schedule.pool import Pool, within_stock
 from optimizer.schedule.tally import Choice
 from optimizer.solve import solve
 
@@ -21,13 +19,6 @@ class Myopic:
 
     choice: Choice | None
     stuck: Slot | None = None
-
-
-def within_stock(problem: Problem, heating: Ratio, allowed: Floats) -> Problem:
-    """`allowed` is the tonnes of each coal that may be burnt for each unit of heat."""
-    cover = Cover("stock", "", heating, 1 / np.where(allowed > 0, allowed, np.inf))
-    problem = problem.with_limits(*problem.limits, Limit(cover, "min", 1.0, LimitKind.STOCK))
-    return problem.with_rules(replace(problem.rules, high=problem.rules.high * (allowed > 0)))
 
 
 def one_at_a_time(horizon: Horizon, pools: dict[Variant, Pool], length: int, options: SolverOptions) -> Myopic:

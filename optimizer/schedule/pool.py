@@ -5,23 +5,42 @@ from dataclasses import replace
 import numpy as np
 
 from fuels.ratio import Floats, Ints, Ratio
-from optimizer.archive import Collector
 from optimizer.blends import Blends
 from optimizer.evaluator import Evaluator
 from optimizer.linear import narrowed, rows_for
 from optimizer.options import SolverOptions
-from optimizer.problem import Goal, Problem
-from optimizer.quantities import Mixed, Modelled
+from optimizer.problem import Goal, Limit, LimitKind, Problem
+from optimizer.quantities import Cover, Mixed, Modelled
 from optimizer.schedule.horizon import Variant
+from optimizer.schedule.shortlist import Shortlist, tolerance
 from optimizer.solve import solve
 from optimizer.stages.neighbours import Neighbours
 from optimizer.stages.proof import can_prove, prove
 
-PARENTS, SAMPLES, KEPT, SCANS = 8, 1500, 25, 3
+PARENTS, SAMPLES, KEPT, SCANS = 8, 1200, 12, 2
+
+
+def within_stock(problem: Problem, heating: Ratio, allowed: Floats) -> Problem:
+    """`allowed` is the tonnes of each coal that may be burnt for each unit of heat."""
+    cover = Cover("stock", "", heating, 1 / np.where(allowed > 0, allowed, np.inf))
+    problem = problem.with_limits(*problem.limits, Limit(cover, "min", 1.0, LimitKind.STOCK))
+    return problem.with_rules(replace(problem.rules, high=problem.rules.high * (allowed > 0)))
+
+
+def _cheapest(table: Floats, prices: Floats, room: Floats, count: int) -> Ints:
+    """The rows that fit, cheapest first."""
+    limited = np.flatnonzero(np.isfinite(room))
+    rows = np.flatnonzero((table[:, 1 + limited] <= room[limited] * (1 + 1e-9)).all(axis=1))
+    priced = table[rows] @ prices
+    few = np.argpartition(priced, count)[:count] if len(rows) > count else np.arange(len(rows))
+    return rows[few[np.argsort(priced[few], kind="stable")]]
 
 
 class Pool:
-    """A price vector holds a weight on cost, then a price for a tonne of each resource."""
+    """A price vector holds a weight on cost, then a price for a tonne of each resource.
+
+    A `room` holds the most of each resource that a blend may use, for each unit of heat.
+    """
 
     def __init__(self, variant: Variant, resources: int, options: SolverOptions) -> None:
         self.variant = variant
@@ -66,14 +85,40 @@ class Pool:
         self.table = np.vstack([self.table, table[new]])
         return np.array([self._numbers[identity] for identity in identities], int)
 
-    def scan(self, prices: Floats) -> None:
-        """Quick and unproven: look around the blends that are best at these prices."""
-        for _ in range(SCANS):
-            parents = self.blends[np.argsort(self.table @ prices)[:PARENTS]]
-            blends, table = self.measure(self._neighbours.around(parents, SAMPLES))
-            self.add(blends[np.unique(table @ prices, return_index=True)[1][:KEPT]])
+    def _coal_room(self, room: Floats) -> Floats:
+        """For the variant's coals, and infinite where no blend could fill it."""
+        variant = self.variant
+        own = room[variant.sites] / variant.draw
+        return np.where(own * variant.heating.top.min() >= 1, np.inf, own)
 
-    def _priced(self, prices: Floats) -> Problem:
+    def _gas_room(self, room: Floats) -> Floats:
+        """Infinite where it is far more than the first blend needs. Pricing may leave out any room."""
+        gases = slice(len(room) - len(self.variant.gases), None)
+        return np.where(room[gases] > 1.5 * self.table[0, 1:][gases], np.inf, room[gases])
+
+    def binding(self, room: Floats) -> Floats:
+        """The part of a room that pricing heeds."""
+        return np.concatenate([self._coal_room(room), self._gas_room(room)])
+
+    def cheapest(self, prices: Floats, room: Floats, count: int) -> list[int]:
+        return _cheapest(self.table, prices, room, count).tolist()
+
+    def scan(self, prices: Floats, room: Floats, kept: int = KEPT) -> None:
+        """Quick and unproven: look around the blends that are best at these prices, whether they fit or not."""
+        neighbours, own = self._neighbours, self._coal_room(room)
+        if np.isfinite(own).any():
+            high = np.minimum(self._rules.high, own * self.variant.heating.top.max())
+            if not (rules := replace(self._rules, high=high)).usable.any():
+                return
+            neighbours = Neighbours(rules, self._rows, neighbours.random)
+        for _ in range(SCANS):
+            fitting = self.cheapest(prices, room, PARENTS)
+            parents = self.blends[np.array(fitting + self.cheapest(prices, room + np.inf, PARENTS // 2))]
+            blends, table = self.measure(neighbours.around(parents, SAMPLES))
+            order = _cheapest(table, prices, room, SAMPLES)
+            self.add(blends[order[np.unique(table[order] @ prices, return_index=True)[1][:kept]]])
+
+    def _priced(self, prices: Floats, room: Floats) -> Problem:
         """At most one gas with a model may have a price."""
         variant = self.variant
         heat = variant.heating.top
@@ -86,27 +131,37 @@ class Pool:
                 top = top + price * gas.quantity.offset.top
                 modelled = replace(gas.quantity, scale=gas.quantity.scale.times(price))
         linear = Ratio(top, heat)
-        return variant.problem.aiming_at(Goal(replace(modelled, offset=linear) if modelled else Mixed("", "", linear)))
+        problem = variant.problem.aiming_at(
+            Goal(replace(modelled, offset=linear) if modelled else Mixed("", "", linear))
+        )
+        for gas, most in zip(variant.gases, self._gas_room(room).tolist(), strict=True):
+            if gas.ratio and most < np.inf:
+                problem = problem.with_limits(*problem.limits, Limit(gas.quantity, "max", most, LimitKind.STOCK))
+        own = self._coal_room(room)
+        return within_stock(problem, variant.heating, own) if np.isfinite(own).any() else problem
 
-    def price(self, prices: Floats, options: SolverOptions) -> float:
-        """Add the best blend at these prices, and return a true bound on its priced cost."""
-        if not prices.any():
+    def price(self, prices: Floats, room: Floats, options: SolverOptions) -> float:
+        """Add the best blend that fits at these prices, and return a true bound on its priced cost."""
+        start, problem = self.cheapest(prices, room, 1), self._priced(prices, room)
+        if not prices.any() and start:
             return 0.0
-        start = self.blends[np.argsort(self.table @ prices)[:1]]
-        problem = self._priced(prices)
-        if can_prove(problem) and options.method == "auto":  # the pool's best is as good a start as a search's
+        if start and can_prove(problem) and options.method == "auto":  # the pool's best is as good as a search's
             options = replace(options, method="proof")
-        solution = solve(problem, options, start)
+        solution = solve(problem, replace(options, gap=None), self.blends[np.array(start, int)])
         self.add(solution.blends)
-        return solution.bound - 1e-8 * abs(solution.bound)
+        return np.inf if solution.status == "infeasible" else solution.bound - 1e-8 * abs(solution.bound)
 
-    def collect(self, prices: Floats, level: float, most: int, options: SolverOptions) -> bool:
-        """Add every allowed blend with a priced cost up to `level`. False if they are too many to list."""
-        problem = self._priced(prices)
+    def list_cheapest(self, prices: Floats, room: Floats, level: float, most: int, options: SolverOptions) -> float:
+        """Add the `most` cheapest blends that fit, up to a priced cost of `level`.
+
+        Returns the priced cost up to which the pool now holds every such blend.
+        """
+        problem = self._priced(prices, room)
         if not can_prove(problem) or options.method == "search":
-            return False
-        collector = Collector(Evaluator(problem), cutoff=level + 1e-7 * abs(level) + 1e-12, room=most)
-        complete = prove(collector, self._rules, self._rows, None, options).complete and not collector.satisfied
-        if complete:
-            self.add(Blends.joined(collector.found))
-        return complete
+            self.scan(prices, room, most)
+            return -np.inf
+        rows = rows_for(problem, options)
+        shortlist = Shortlist(Evaluator(problem), level + 2 * tolerance(level), most)
+        proof = prove(shortlist, narrowed(problem, rows), rows, None, options)
+        self.add(shortlist.listed())
+        return shortlist.cutoff - tolerance(shortlist.cutoff) if proof.complete else -np.inf

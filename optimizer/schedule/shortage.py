@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from optimizer.options import Activity, SolverOptions
-from optimizer.schedule.generation import Generation
 from optimizer.schedule.horizon import Horizon, Requirement, RequirementKind, Variant
+from optimizer.schedule.incumbent import PROVEN_SHORT, Incumbent
 from optimizer.schedule.master import Aim
 from optimizer.schedule.pool import Pool
-from optimizer.schedule.selection import PROVEN_SHORT, Selection
+from optimizer.schedule.search import search
 from optimizer.schedule.tally import Choice
 
 SHORTAGE = Aim(weight=0.0, penalty=1.0)
@@ -29,22 +29,18 @@ class Short:
 
 def least_shortage(
     horizon: Horizon, pools: dict[Variant, Pool], seeds: list[Choice], options: SolverOptions
-) -> Selection:
-    generation = Generation(horizon, pools, SHORTAGE, options)
-    generation.converge(options.part(0.6))
-    selection = Selection(generation)
-    selection.improve(seeds)
-    return selection
+) -> Incumbent:
+    return search(horizon, pools, SHORTAGE, seeds, options)
 
 
-def _at_fault(short: Selection) -> list[Requirement]:
-    """Of a selection that is proven to fall short."""
+def _at_fault(short: Incumbent) -> list[Requirement]:
+    """Of a search that is proven to fall short."""
     if short.best:
         return list(short.best.short)
-    return list(short.generation.shortfalls) or [Requirement(RequirementKind.MAX_CHANGES)]
+    return short.unmet or [Requirement(RequirementKind.MAX_CHANGES)]
 
 
-def first_failure(horizon: Horizon, pools: dict[Variant, Pool], short: Selection, options: SolverOptions) -> Short:
+def first_failure(horizon: Horizon, pools: dict[Variant, Pool], short: Incumbent, options: SolverOptions) -> Short:
     """Bisect for the first period up to which no schedule exists. Only a proof counts as a failure.
 
     Where the horizon looks ahead, its own days are known to have a schedule.

@@ -6,12 +6,12 @@ import numpy as np
 
 from optimizer.blends import Blends
 from optimizer.options import Activity, SolverOptions
-from optimizer.schedule.generation import Generation
 from optimizer.schedule.horizon import Horizon, Requirement, Slot, Variant
+from optimizer.schedule.incumbent import PROVEN_SHORT, Incumbent
 from optimizer.schedule.master import Aim
 from optimizer.schedule.myopic import one_at_a_time
 from optimizer.schedule.pool import Pool
-from optimizer.schedule.selection import PROVEN_SHORT, Selection
+from optimizer.schedule.search import search
 from optimizer.schedule.shortage import Short, first_failure, least_shortage
 from optimizer.schedule.tally import Choice, Tally, tally
 from optimizer.solve import Status, Want, solve
@@ -98,7 +98,7 @@ def _with_room_for_commitments(horizon: Horizon, pools: Pools) -> tuple[Horizon,
 
 def _long_stretches(horizon: Horizon, pools: Pools, options: SolverOptions) -> list[Choice]:
     """Where changes count: schedules whose blends run for long."""
-    if not horizon.change_cost and horizon.max_changes is None:
+    if not horizon.counts_changes:
         return []
     periods = len(horizon.available)
     lengths = sorted({-(-periods // parts) for parts in (1, 2, 3, (horizon.max_changes or 0) + 1)} - {1})
@@ -108,25 +108,23 @@ def _long_stretches(horizon: Horizon, pools: Pools, options: SolverOptions) -> l
 
 def _cheapest(
     horizon: Horizon, pools: Pools, seeds: list[Choice], options: SolverOptions
-) -> Selection | Short | NotFound:
+) -> Incumbent | Short | NotFound:
     dearest = max(abs(variant.cost.top).max() for variant in pools) or 1.0
-    generation = Generation(horizon, pools, Aim(1.0, PENALTY * dearest), options)
-    generation.converge(options.part(0.7))
-    selection = Selection(generation)
-    if not generation.shortfalls:
-        selection.improve(seeds)
-    if not selection.is_feasible:
-        least = least_shortage(horizon, pools, seeds, options.part(0.5))
-        if least.bound > PROVEN_SHORT:
-            return first_failure(horizon, pools, least, options)
-        if not least.is_feasible:
-            return NotFound(generation.bound, least.best.short if least.best else {})
-        selection.best = least.best
-        selection.improve(seeds)
-    return selection
+    aim = Aim(1.0, PENALTY * dearest)
+    found = search(horizon, pools, aim, seeds, options)
+    if found.is_feasible:
+        return found
+    least = least_shortage(horizon, pools, [*seeds, *([found.best.choice] if found.best else [])], options.part(0.5))
+    if least.bound > PROVEN_SHORT:
+        return first_failure(horizon, pools, least, options)
+    if not least.is_feasible or least.best is None:
+        return NotFound(found.floor, least.best.short if least.best else {})
+    again = search(horizon, pools, aim, [least.best.choice], options)
+    again.floor = max(again.floor, found.floor)
+    return again
 
 
-def _sequel(horizon: Horizon, pools: Pools, own: Choice, options: SolverOptions) -> Selection:
+def _sequel(horizon: Horizon, pools: Pools, own: Choice, options: SolverOptions) -> Incumbent:
     """The least shortage of the periods ahead, once the schedule's own days have burnt these blends."""
     blends: dict[tuple[Variant, int], Blends] = {}  # one object for each, so that like slots stay one group
     slots = list(horizon.slots)
@@ -137,7 +135,7 @@ def _sequel(horizon: Horizon, pools: Pools, own: Choice, options: SolverOptions)
     return least_shortage(replace(horizon, slots=tuple(slots), max_changes=None), pools, [], options.quiet())
 
 
-def _looking_ahead(horizon: Horizon, pools: Pools, own: Selection, options: SolverOptions) -> tuple[Selection, Outlook]:
+def _looking_ahead(horizon: Horizon, pools: Pools, own: Incumbent, options: SolverOptions) -> tuple[Incumbent, Outlook]:
     """The cheapest schedule among those that leave the most periods ahead possible. `own` did not look ahead."""
     options.tell(Activity.LOOKING_AHEAD)
     assert own.best
@@ -157,7 +155,7 @@ def _looking_ahead(horizon: Horizon, pools: Pools, own: Selection, options: Solv
     if not sequel.is_feasible:
         seeds = [least.best.choice[: len(reachable.slots)]] if least.best else []
         careful = _cheapest(reachable, pools, seeds, options.part(0.85))
-        if not isinstance(careful, Selection):
+        if not isinstance(careful, Incumbent):
             return own, Outlook(horizon.planned, outlook.stranding)
         spared = list(sequel.best.short) if sequel.best else []
         chosen, outlook = careful, replace(outlook, careless=own.best, spared=spared)
@@ -177,10 +175,10 @@ def solve_schedule(horizon: Horizon, options: SolverOptions) -> Outcome:
         return stuck
     horizon, missed = _with_room_for_commitments(horizon, pools)
     own, looks_ahead = horizon.until(horizon.planned - 1, closing=True), horizon.slots[-1].is_ahead
-    myopic = one_at_a_time(own, pools, 1, options.part(0.3).quiet())
+    myopic = one_at_a_time(own, pools, 1, options.part(0.15).quiet())
     seeds = [*filter(None, [myopic.choice]), *_long_stretches(own, pools, options)]
     selection = _cheapest(own, pools, seeds, options.part(0.5) if looks_ahead else options)
-    if not isinstance(selection, Selection):
+    if not isinstance(selection, Incumbent):
         return selection
     outlook, myopic_strands = None, False
     if looks_ahead:

@@ -10,6 +10,7 @@ from fuels.ratio import Floats
 from fuels.yard import LotKind
 from optimizer.blends import Blends
 from optimizer.options import SolverOptions
+from optimizer.schedule.annealing import load_annealing
 from optimizer.schedule.horizon import Requirement, RequirementKind
 from optimizer.schedule.shortage import Short
 from optimizer.schedule.solve import NotFound, Scheduled, Stuck, solve_schedule
@@ -162,6 +163,7 @@ def _scheduled(setup: ScheduleSetup, outcome: Scheduled) -> Schedule:
 
 def make_schedule(setup: ScheduleSetup, options: SolverOptions) -> Schedule:
     load_kernels(options)
+    load_annealing()
     began, options = time.perf_counter(), options.started()
     match outcome := solve_schedule(setup.horizon, options):
         case Scheduled():

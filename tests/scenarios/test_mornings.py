@@ -63,27 +63,39 @@ def test_a_later_day_that_no_blend_suits_is_named():
     assert (len(schedule.periods), schedule.look_ahead.stranded.date) == (3, day(6))
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_thirty_mornings_are_never_stranded_where_one_long_schedule_is_not(seed, tmp_path):
-    random, scenario = np.random.default_rng(seed), scarce(24_000, days=4)
-    yard, arrivals, kept = scenario["coals"].astype({"stock": float}), np.array([11, 22, 36]), 0
+def mornings_fuelled(seed, folder, schedule_of):
+    """Of thirty, on which ships turn out late, assays change, and more or less is burnt than was planned."""
+    random, scenario = np.random.default_rng(seed), scarce(27_000)
+    yard, arrivals = scenario["coals"].astype({"stock": float}), np.array([11, 24, 38])
+    late = random.integers(3, 9), random.integers(15, 21)
     for today in range(30):
-        if today in (4, 15):  # the next ship is late
-            arrivals[(arrivals > today).argmax()] += 2
+        if today in late:
+            arrivals[(arrivals > today).argmax()] += 3
         if today % 7 == 6:
             yard.loc[1, "sulfur"] = random.uniform(0.93, 1.0)
-        ships = pd.DataFrame({"date": map(day, arrivals.tolist()), "coal": "Sweet", "tonnes": 30_000})
-        morning = scenario | {"coals": yard.copy(), "schedule": scenario["schedule"] | {"deliveries": ships}}
-        runs = {"runs": tmp_path, "hold": 1} if today % 10 < 2 else {}
+        ships = pd.DataFrame({"date": map(day, arrivals.tolist()), "coal": "Sweet", "tonnes": 27_000})
+        morning = scenario | {"coals": yard.copy(), "schedule": {"deliveries": ships, **schedule_of(today)}}
+        runs = {"runs": folder, "hold": 1} if today % 10 < 2 else {}
         schedule = coalblend.schedule(morning, start=day(today), **runs)
-        if schedule.status == "infeasible" or schedule.look_ahead.stranded:
-            whole = {"schedule.days": int(arrivals[-1]) - today}
-            assert coalblend.schedule(morning, start=day(today), set=whole).status == "infeasible"
-        kept += bool(schedule.look_ahead.kept)
+        if not schedule.periods:
+            return today
         burnt = pd.Series(schedule.periods[0].tonnes).reindex(yard.coal, fill_value=0).to_numpy()
-        yard["stock"] += [30_000 * (today in arrivals), 0]
+        yard["stock"] += [27_000 * (today in arrivals), 0]
         yard["stock"] -= np.minimum(burnt * random.uniform(0.95, 1.03, 2), yard.stock)
-    assert kept > 10
+    return 30
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_thirty_mornings_are_never_stranded_where_one_long_schedule_is_not(seed, tmp_path):
+    rolling = mornings_fuelled(seed, tmp_path / "rolling", lambda today: {"days": 4})
+    careless = mornings_fuelled(seed, tmp_path / "careless", lambda today: {"days": 4, "look_ahead": 0})
+    assert careless < rolling == 30
+
+
+def test_coal_that_later_days_need_is_burnt_last():
+    schedule = coalblend.schedule(scarce(24_000, days=4))
+    sweet = [period.shares["Sweet"] for period in schedule.periods]
+    assert sweet == [30, 30, 40, 100]
 
 
 def test_a_held_blend_is_kept_over_a_daily_cap_and_given_up_without_its_coal():

@@ -9,7 +9,7 @@ from optimizer.blends import Blends
 from optimizer.options import SolverOptions
 from optimizer.problem import Goal
 from optimizer.quantities import Mixed
-from optimizer.schedule.myopic import within_stock
+from optimizer.schedule.pool import within_stock
 from optimizer.solve import solve
 from optimizer.stages.proof import can_prove
 from scenarios.formulation.setup import Setup
