@@ -62,23 +62,3 @@ class Archive:
         self.blends, self.ranks = blends[rows], ranks[rows]
         self.changes += 1
         return True
-
-
-class Collector(Archive):
-    """Gathers every blend that is offered and never gains an incumbent, so a proof lists all up to the cut-off."""
-
-    def __init__(self, evaluator: Evaluator, cutoff: float, room: int) -> None:
-        super().__init__(evaluator)
-        self.cutoff = cutoff
-        self.room = room
-        self.found = [Blends.none()]
-
-    @property
-    def satisfied(self) -> bool:
-        """Here: there are too many to list."""
-        return self.room < 0
-
-    def offer(self, blends: Blends) -> bool:
-        self.found.append(Blends(blends.ids.copy(), blends.shares.copy()))  # the proof reuses its arrays
-        self.room -= len(blends)
-        return False

@@ -25,6 +25,10 @@ class Incumbent:
         self.unmet: list[Requirement] = []  # by the linear master
 
     @property
+    def counts_changes(self) -> bool:
+        return bool(self.horizon.change_cost * self.aim.weight) or self.horizon.max_changes is not None
+
+    @property
     def value(self) -> float:
         return self._value_of(self.best)
 

@@ -7,7 +7,7 @@ from optimizer.schedule.generation import Generation
 from optimizer.schedule.master import Columns
 from optimizer.schedule.shortlist import tolerance
 
-MOST_BLENDS, FEWEST_BLENDS = 3000, 300  # for each set of prices
+MOST_BLENDS, FEWEST_BLENDS = 3000, 100  # for each set of prices
 SETS_OF_PRICES = 5  # beyond which they share the most
 
 

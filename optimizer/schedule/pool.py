@@ -29,11 +29,13 @@ def within_stock(problem: Problem, heating: Ratio, allowed: Floats) -> Problem:
 
 def _cheapest(table: Floats, prices: Floats, room: Floats, count: int) -> Ints:
     """The rows that fit, cheapest first."""
-    limited = np.flatnonzero(np.isfinite(room))
-    rows = np.flatnonzero((table[:, 1 + limited] <= room[limited] * (1 + 1e-9)).all(axis=1))
-    priced = table[rows] @ prices
-    few = np.argpartition(priced, count)[:count] if len(rows) > count else np.arange(len(rows))
-    return rows[few[np.argsort(priced[few], kind="stable")]]
+    priced, most = table @ prices, room * (1 + 1e-9)
+    for looked_at in (8 * count + 64, len(table)):  # most often, enough of the cheapest fit
+        rows = np.argpartition(priced, looked_at)[:looked_at] if looked_at < len(table) else np.arange(len(table))
+        rows = rows[(table[rows, 1:] <= most).all(axis=1)]
+        if len(rows) >= count or looked_at >= len(table):
+            break
+    return rows[np.lexsort([rows, priced[rows]])[:count]]
 
 
 class Pool:
@@ -158,7 +160,7 @@ class Pool:
         """
         problem = self._priced(prices, room)
         if not can_prove(problem) or options.method == "search":
-            self.scan(prices, room, most)
+            self.scan(prices, room, most // 4)
             return -np.inf
         rows = rows_for(problem, options)
         shortlist = Shortlist(Evaluator(problem), level + 2 * tolerance(level), most)

@@ -1,14 +1,16 @@
 """The archive keeps the best of what it is offered, in whatever order."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from optimizer.archive import Archive, Collector
+from optimizer.archive import Archive
 from optimizer.blends import Blends
 from optimizer.evaluator import Evaluator
 from optimizer.options import SolverOptions
 from optimizer.problem import Goal, Limit
+from optimizer.schedule.shortlist import Shortlist
 from optimizer.stages.proof import prove
 
 from oracle import lattice
@@ -52,10 +54,12 @@ def test_a_blend_that_breaks_a_rule_is_not_taken():
     assert not archive.offer(Blends.from_dense(np.array([[40, 60, 0, 0]])))
 
 
-def test_a_collector_lists_every_blend_up_to_its_cutoff():
+@pytest.mark.parametrize("room", [1000, 7])
+def test_a_shortlist_holds_every_blend_up_to_its_cutoff(room):
     prices = np.array([1, 2.3, 3.1, 4.7])
     problem = linear_problem(prices)
-    collector = Collector(Evaluator(problem), cutoff=2.005, room=1000)
-    assert prove(collector, problem.rules, np.zeros((0, 4)), None, SolverOptions()).complete
-    found = Blends.joined(collector.found).dense(4)
-    assert sorted(found.round(9).tolist()) == sorted(EVERY[EVERY @ prices <= 2.005].tolist())
+    shortlist = Shortlist(Evaluator(problem), cutoff=2.005, room=room)
+    assert prove(shortlist, problem.rules, np.zeros((0, 4)), None, SolverOptions()).complete
+    found = shortlist.listed().dense(4)
+    assert sorted(found.round(9).tolist()) == sorted(EVERY[EVERY @ prices <= shortlist.cutoff].tolist())
+    assert len(found) == min(room, (EVERY @ prices <= 2.005).sum())

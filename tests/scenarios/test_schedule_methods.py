@@ -1,0 +1,120 @@
+"""Each method of the schedule's solver, on problems too large to enumerate, against one integer program in SciPy."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import Bounds, LinearConstraint, linprog, milp
+
+import coalblend
+from optimizer.schedule import blocks, listing, selection
+
+from oracle import GJ, allowed_blends, random_yard
+from samples import day
+
+HEAT = 10_000
+
+
+def problem(seed, coals, days, blend, **schedule):
+    random = np.random.default_rng(seed)
+    yard = random_yard(random, coals)
+    yard["stock"] = (days * 700 * random.dirichlet(np.full(coals, 5))).round()
+    ships = pd.DataFrame({"date": [day(days // 2)], "coal": [yard.coal[yard.price.idxmin()]], "tonnes": [days * 60]})
+    return {
+        "coals": yard,
+        "heat": HEAT,
+        "limits": {"sulfur": {"max": float(yard.sulfur.quantile(0.7))}},
+        "blend": blend,
+        "schedule": {"start": day(0), "days": days, "deliveries": ships, **schedule},
+    }
+
+
+def supplied(scenario):
+    """[day, coal]."""
+    spec, yard = scenario["schedule"], scenario["coals"]
+    has_come = np.arange(spec["days"]) >= spec["days"] // 2
+    return yard.stock.to_numpy() + np.outer(has_come, (yard.coal == spec["deliveries"].coal[0]) * spec["days"] * 60)
+
+
+def least_cost_of_whole_days(scenario):
+    """A variable for each blend and half of the days."""
+    yard, days = scenario["coals"], scenario["schedule"]["days"]
+    shares, _ = allowed_blends({**scenario, "coals": yard.assign(stock=1), "heat": None})
+    tonnes = shares * (HEAT / (shares @ yard.gcv.to_numpy() * GJ))[:, None]
+    halves = [days // 2, days - days // 2]
+    rows = [
+        LinearConstraint(np.kron(np.tril(np.ones((2, 2))), tonnes.T), ub=supplied(scenario)[[0, -1]].ravel()),
+        LinearConstraint(np.kron(np.eye(2), np.ones(len(tonnes))), halves, halves),
+    ]
+    costs = np.tile(tonnes @ yard.price.to_numpy(), 2)
+    return milp(costs, constraints=rows, integrality=1, bounds=Bounds(0), options={"mip_rel_gap": 1e-9}).fun
+
+
+@pytest.mark.parametrize(("listed", "within"), [(3000, 1.001), (25, 1.02)])
+@pytest.mark.parametrize("seed", range(4))
+def test_annealing_comes_near_the_best_and_whole_sets_never_bound_above_it(seed, listed, within, monkeypatch):
+    monkeypatch.setattr(selection.Selection, "_rivals", lambda *_: None)  # which would be exact
+    monkeypatch.setattr(selection, "GAP", 1e-6)
+    monkeypatch.setattr(selection, "FAR", 1.0)
+    monkeypatch.setattr(selection, "IDLE_ATTEMPTS", 1)
+    monkeypatch.setattr(listing, "MOST_BLENDS", listed)
+    monkeypatch.setattr(listing, "FEWEST_BLENDS", 1)
+    scenario = problem(seed, coals=5, days=4, blend={"step": 10, "max_coals": 2, "min_share": 20})
+    least, schedule = least_cost_of_whole_days(scenario), coalblend.schedule(scenario)
+    assert schedule.bound <= least * (1 + 1e-8)
+    assert least * (1 - 1e-8) <= schedule.total_cost <= least * within
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_gap_that_is_asked_for_is_met(seed):
+    scenario = problem(seed, coals=5, days=4, blend={"step": 10, "max_coals": 2, "min_share": 20})
+    exact = coalblend.schedule(scenario | {"solver": {"gap": 0}})
+    assert (exact.status, exact.total_cost) == ("optimal", pytest.approx(least_cost_of_whole_days(scenario)))
+
+
+def test_the_bound_counts_changes_and_stays_true(monkeypatch):
+    scenarios = [
+        problem(seed, coals=4, days=4, blend={"step": 20, "max_coals": 2}, change_cost=1500) for seed in range(3)
+    ]
+    exact = [coalblend.schedule(scenario, set={"solver.gap": 0}) for scenario in scenarios]
+    free = [coalblend.schedule(scenario, set={"schedule.change_cost": 0}).total_cost for scenario in scenarios]
+    monkeypatch.setattr(selection.Selection, "_rivals", lambda *_: None)
+    monkeypatch.setattr(selection, "IDLE_ATTEMPTS", 1)
+    bounds = np.array([coalblend.schedule(scenario).bound for scenario in scenarios])
+    assert {schedule.status for schedule in exact} == {"optimal"}
+    assert (bounds <= [schedule.total_cost * (1 + 1e-8) for schedule in exact]).all()
+    assert (bounds > free).any()
+
+
+def least_cost_in_tonnes(scenario, cover=1):
+    """What a spreadsheet would do: a variable for each day and coal."""
+    yard, days = scenario["coals"], scenario["schedule"]["days"]
+    so_far = np.tril(np.ones((days, days))) + (cover - 1) * np.eye(days)
+    sulfur = yard.sulfur.to_numpy() - scenario["limits"]["sulfur"]["max"]
+    return linprog(
+        np.tile(yard.price, days),
+        A_ub=np.vstack([np.kron(so_far, np.eye(len(yard))), np.kron(np.eye(days), sulfur)]),
+        b_ub=np.concatenate([supplied(scenario).ravel(), np.zeros(days)]),
+        A_eq=np.kron(np.eye(days), yard.gcv.to_numpy() * GJ),
+        b_eq=np.full(days, HEAT),
+    ).fun
+
+
+@pytest.mark.parametrize(("seed", "days", "cover"), [(0, 14, 1), (1, 30, 1), (2, 14, 3), (3, 100, 3)])
+def test_a_linear_schedule_equals_the_linear_program(seed, days, cover):
+    scenario = problem(seed, 6, days, blend={"step": "continuous", "max_coals": 6, "min_share": 0})
+    scenario["limits"]["days_of_cover"] = {"min": cover}
+    schedule = coalblend.schedule(scenario)
+    assert schedule.status == "optimal"
+    assert schedule.total_cost == pytest.approx(least_cost_in_tonnes(scenario, cover), rel=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_schedule_in_blocks_keeps_its_cover_every_day(seed):
+    scenario = problem(seed, 6, days=3 * blocks.MOST_GROUPS, blend={"step": 5, "min_share": 0})
+    scenario["limits"]["days_of_cover"] = {"min": 3}
+    schedule, names = coalblend.schedule(scenario | {"solver": {"gap": "0.3%"}}), scenario["coals"].coal
+    tonnes = pd.DataFrame([period.tonnes for period in schedule.periods]).reindex(columns=names).fillna(0).to_numpy()
+    opening = supplied(scenario) - tonnes.cumsum(axis=0) + tonnes
+    assert (opening >= 3 * tonnes - 1e-5).all()
+    assert schedule.bound <= schedule.total_cost <= 1.003 * schedule.bound
+    assert schedule.total_cost == pytest.approx(least_cost_in_tonnes(scenario, cover=3), rel=3e-3)
