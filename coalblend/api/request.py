@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -128,15 +128,26 @@ class Request:
         )
 
     def save(
-        self, command: str, result: Result, site: Site, folder: Path | None = None, more: Layer | None = None
+        self,
+        command: str,
+        result: Result,
+        site: Site,
+        folder: Path | None = None,
+        more: Layer | None = None,
+        tables: Sequence[Any] = (),
     ) -> None:
-        """Signed, and into `folder`, or else `out` if there is one. `more` holds further keys for its scenario."""
+        """Signed, and into `folder`, or else `out` if there is one.
+
+        `more` holds further keys for its scenario, and `tables` further files to keep with it.
+        """
         self.sign(result)
         if folder is None and self.out is None:
             return
         from coalblend.render.reports import write_reports
 
         data, coals = site.case.data | (more or {}), site.yard.as_listed().names
-        inputs = Inputs(command=command, case=self.case, data=data, solver=site.scenario.solver, yard=site.yard)
+        inputs = Inputs(
+            command=command, case=self.case, data=data, solver=site.scenario.solver, yard=site.yard, tables=tables
+        )
         with saving(result):
             save_run(folder or Path(self.out or ""), inputs, result, lambda draft: write_reports(draft, result, coals))

@@ -73,8 +73,9 @@ def review(
         method=method, threads=threads, out=out, progress=progress, cancel=cancel,
     )  # fmt: skip
     site, warnings = site_of(request.input), list[str]()
-    setup = review_of(site, table_source(burns), history_of(None if runs is None else Path(runs), case, warnings))
-    surveyed = None if surveys is None else read_sheet(table_source(surveys), named_rows=True, ton=site.yard.origin.ton)
+    sources = [table_source(table) for table in (burns, surveys) if table is not None]
+    setup = review_of(site, sources[0], history_of(None if runs is None else Path(runs), case, warnings))
+    surveyed = None if surveys is None else read_sheet(sources[1], named_rows=True, ton=site.yard.origin.ton)
     if calibrate is not None:
         names = setup.sheet.measured.keys() & site.forecasters.keys()
         if not names:
@@ -91,5 +92,5 @@ def review(
                 name: _calibration(series, Path(calibrate, re.sub(r"\W+", "-", name)))
                 for name, series in series_of(setup, result.periods, with_inputs=True).items()
             }
-    request.save("review", result, site)
+    request.save("review", result, site, tables=[source.file for source in sources])
     return result

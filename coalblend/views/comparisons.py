@@ -24,14 +24,21 @@ from scenarios.studies.results.schedules import Schedule
 SHOWN_CHANGES = 40
 
 
-def _change_row(change: Change) -> list[Any]:
+def _setting_path(what: str) -> Key:
+    return path_of(what) if what.partition(".")[0] in Scenario.model_fields else ()
+
+
+def input_name(what: str) -> str:
     """The JSON has a dotted key, or a coal with a property."""
-    coal, _, name = change.what.rpartition(": ")
+    coal, _, name = what.rpartition(": ")
     if coal and name in PROPERTIES:
-        return [f"{coal}: {label(name)}", change.before, change.after]
-    path = path_of(change.what) if change.what.partition(".")[0] in Scenario.model_fields else ()
-    values = (_setting(path, own) for own in (change.before, change.after))
-    return [control_name(path) or change.what, *values]
+        return f"{coal}: {label(name)}"
+    return control_name(_setting_path(what)) or what
+
+
+def _change_row(change: Change) -> list[Any]:
+    path = _setting_path(change.what)
+    return [input_name(change.what), _setting(path, change.before), _setting(path, change.after)]
 
 
 def _setting(path: Key, value: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 
 from coalblend.views.blocks import FILES, SCREEN, Block, Chart, Column, Table, Text, View, titled, warnings_of
 from coalblend.views.charts import Figure, Palette, coal_traces, date_axis, figure
-from coalblend.views.comparisons import change_tables
+from coalblend.views.comparisons import change_tables, input_name
 from coalblend.views.exports import export_table
 from coalblend.views.notes import model_notes, source_lines
 from coalblend.views.orders import changed_stretches, every_order, mill_orders, stretches, todays_order
@@ -124,7 +124,9 @@ def _since_last(since: SinceLast, result: Schedule) -> list[Block]:
     blends = f"{count or 'no'} {'periods have' if count > 1 else 'period has'} a new blend"
     change = _amount(f"{since.cost_change:+,.0f}", currency)
     cost = f"has changed by {change}" if round(since.cost_change) else "is the same"
-    causes = [[cause_text(own), own.cost] for own in since.causes if abs(own.cost) >= 0.5]
+    causes = [
+        [cause_text(own, list(map(input_name, own.because))), own.cost] for own in since.causes if abs(own.cost) >= 0.5
+    ]
     return [
         Text(f"Since the run {since.run}: {blends}, and the cost of those in both runs {cost}."),
         Table("What moved the cost", [Column("Cause"), Column(titled("cost", currency), 0, signed=True)], causes),

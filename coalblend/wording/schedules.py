@@ -55,7 +55,11 @@ def _day_by_day(result: Schedule, myopic: OneDayAtATime) -> str:
     if result.saving is None:
         return "There was no time to compare with planning one day at a time."
     share = result.saving / abs(result.fuel_cost or 1)
-    cost = f"would cost {result.saving:,.0f} more ({share:.2%})"
+    cost = f"would cost {result.saving:,.0f} {result.currency}".strip() + f" more ({share:.2%})"
+    if abs(result.saving) < 0.5:
+        cost = "would cost the same"
+    elif result.saving < 0:
+        cost = f"would cost {-result.saving:,.0f} {result.currency}".strip() + " less"
     if (lost := (myopic.write_off or 0.0) - result.write_off) >= 0.5:
         cost += f" in coal burnt, and would write off {lost:,.0f} more"
     return f"Planning one day at a time {cost}."
@@ -73,13 +77,11 @@ def _gets_there(ahead: LookAhead) -> bool:
     return ahead.lasts_until == str(dt.date.fromisoformat(ahead.delivery) - dt.timedelta(1))
 
 
-def cause_text(cause: Cause) -> str:
+def cause_text(cause: Cause, changed_inputs: list[str]) -> str:
+    if cause.kind == "blends" and changed_inputs:
+        return f"New blends, after changes to {listing(changed_inputs, 4)}"
     if cause.kind == "blends":
-        return (
-            f"New blends, after changes to {listing(cause.because, 4)}"
-            if cause.because
-            else "New blends, as the days roll on"
-        )
+        return "New blends, as the days roll on"
     return _CAUSES[cause.kind].format(cause.what)
 
 

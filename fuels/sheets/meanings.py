@@ -32,6 +32,7 @@ _BY_SIZE = {
     "t2": (None, "st"),
     "t3": (None, "ft"),
 }
+_BOILER_NAME = re.compile(r"(unit|boiler)[ #-]*\w{1,3}|[u#]?[ -]?\d{1,2}[a-d]?", re.I)
 # The US EPA's exports give these rates with no unit.
 _EPA_MARKS = ("orisplcode", "orispl", "opdate", "facilityid")
 _EPA_RATES = {"so2rate": "sox lb/MMBtu", "noxrate": "nox lb/MMBtu"}
@@ -66,7 +67,17 @@ def largest_value(table: Table, column: int, reading: np.ufunc = np.fmax) -> flo
     return max((float(reading(number.with_point, number.with_comma)) for number in numbers), default=0.0)
 
 
+def _names_boilers(table: Table, column: int) -> bool:
+    """A column headed "Unit" may hold units of measure instead."""
+    if squeezed(table.headers[column]) not in ("unit", "unitno", "unitnumber"):
+        return False
+    texts = [text for text in map(text_of, table.columns[column][:SAMPLED_CELLS]) if text]
+    return bool(texts) and all(_BOILER_NAME.fullmatch(text) for text in texts)
+
+
 def _by_values(table: Table, column: int) -> Heading:
+    if _names_boilers(table, column):
+        return Heading("boiler")
     header = table.headers[column]
     heading = understand(header)
     if squeezed(header) in _EPA_RATES and any(squeezed(other) in _EPA_MARKS for other in table.headers):

@@ -5,7 +5,7 @@ import hashlib
 import json
 import math
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import chain, count
@@ -73,13 +73,17 @@ class Run:
 
 @dataclass(frozen=True, kw_only=True)
 class Inputs:
-    """What a result was made from. `data` is the scenario's keys, with the case and overrides applied."""
+    """What a result was made from. `data` is the scenario's keys, with the case and overrides applied.
+
+    `tables` are those that the command was given besides, as paths or DataFrames.
+    """
 
     command: str
     case: str | None
     data: Layer
     solver: SolverSpec
     yard: Yard
+    tables: Sequence[Any] = ()
 
 
 def _damaged(name: str) -> InputError:
@@ -151,7 +155,10 @@ def save_run(folder: Path, inputs: Inputs, result: Result, write_reports: Callab
     check_unused(folder)
     with staged(folder) as draft:
         draft.mkdir()
-        scenario = relocated(_pinned(inputs), _Packer(draft))
+        packer = _Packer(draft)
+        scenario = relocated(_pinned(inputs), packer)
+        for table in inputs.tables:
+            packer.copy(table, "inputs")
         files = sorted(path for path in draft.rglob("*") if path.is_file())
         record = Record(
             coalblend=version("coalblend"),

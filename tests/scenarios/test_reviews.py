@@ -163,3 +163,27 @@ def test_the_command_calibrates_without_torch(plant, tmp_path):
     assert ({"date", "actual", "planned", "best"} <= result["periods"][0].keys(), len(result["periods"])) == (True, 60)
     assert coalblend.explain(tmp_path / "new" / "sox").card.data.simulated
     assert "Drift: SOx" in (tmp_path / "run" / "report.html").read_text()
+
+
+def test_a_pile_ages_in_a_review_as_in_a_schedule():
+    ageing = {"Sweet": {"rate": "1%/day", "since": day(-10)}}
+    plant = PLANT | {"schedule": {"start": day(0), "days": 2, "ageing": ageing}}
+    review = coalblend.review(plant, pd.DataFrame({"date": DATES, "Sweet": 3000}))
+    assert [own.heat for own in review.periods] == pytest.approx(3000 * 6000 * GJ * 0.99 ** np.array([10, 11]), 6e-4)
+    assert review.warnings == []
+
+
+@pytest.mark.parametrize("names", [("Unit 1", "Unit 2"), (1, 2), ("U1", "U2")])
+def test_a_column_headed_unit_names_the_boiler(names):
+    burns = pd.DataFrame({"Date": day(0), "Unit": names, "Sweet": 3000, "Sour": 1000})
+    review = coalblend.review(PLANT, burns)
+    assert ([own.boiler for own in review.periods], review.excess_cost) == (
+        list(map(str, names)),
+        pytest.approx(EXCESS),
+    )
+
+
+def test_a_saved_review_keeps_its_burn_sheet(tmp_path):
+    pd.DataFrame({"date": DATES, "Sweet": 3000, "Sour": 1000}).to_csv(tmp_path / "burns.csv", index=False)
+    coalblend.review(PLANT, tmp_path / "burns.csv", out=tmp_path / "run")
+    assert coalblend.review(tmp_path / "run", tmp_path / "run/inputs/burns.csv").excess_cost == pytest.approx(EXCESS)

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fuels.errors import Code, Faults, InputError, listing, located, raise_any
-from fuels.lots import with_assays
+from fuels.lots import aged, with_assays
 from fuels.properties import LOAD
 from fuels.ratio import Flags, Floats, Ratio
 from fuels.sheets.source import Source
 from fuels.yard import LotKind, Yard
 from scenarios.files.plant import BoilerSpec
 from scenarios.files.schema import Scenario, ScheduleSpec
+from scenarios.formulation.ageing import ageing_of
 from scenarios.formulation.burn_sheet import BurnSheet, read_burn_sheet
 from scenarios.formulation.dates import day_of
 from scenarios.formulation.derived import COST_PER_MWH, COVER
@@ -123,6 +124,30 @@ def _loads(sheet: BurnSheet, scenario: Scenario) -> Floats:
     return sheet.measured[LOAD] * (1 - auxiliary / 100)
 
 
+def _yards(site: Site, yard: Yard, sheet: BurnSheet, history: History) -> dict[dt.date, Yard]:
+    """For each day: that of its morning's run, or today's. Ageing goes in steps, so that days can share a problem."""
+    spec, faults = site.scenario.schedule or ScheduleSpec(days=1), Faults()
+    ageing = ageing_of(site, yard, spec, faults)
+    faults.raise_any()
+    as_listed: dict[Morning | None, Yard] = {None: yard}
+    yards = {}
+    for date in dict.fromkeys(sheet.dates.tolist()):
+        morning = history.data_of(date)
+        if morning and morning not in as_listed:
+            as_listed[morning] = restated(yard, morning.yard)
+        yards[date] = as_listed[morning]
+        if spec.ageing:
+            listed_on = morning.date if morning else date if history.mornings else _start(site)
+            yards[date] = aged(yards[date], ageing.heat_kept(date.toordinal(), listed_on.toordinal()).round(3))
+    return yards
+
+
+def _start(site: Site) -> dt.date:
+    assert site.scenario.schedule
+    with located(site.where(("schedule", "start"))):
+        return day_of(site.scenario.schedule.start)
+
+
 def _sites(site: Site, yard: Yard, sheet: BurnSheet, history: History) -> tuple[list[Site], list[Heat | None]]:
     """For each period. Those with the same values, rules and pace share one."""
     duties = _duties(site, sheet)
@@ -130,14 +155,12 @@ def _sites(site: Site, yard: Yard, sheet: BurnSheet, history: History) -> tuple[
     are_many = len({*heats, *loads}) > MOST_LOADS
     rules_of = {duty: duty.scenario.without(("heat",)).without(("limits", COVER)) for duty in set(duties)}
     kinds = {duty: (rules.fingerprint, depends_on_load(rules)) for duty, rules in rules_of.items()}
-    yards: dict[Morning | None, Yard] = {None: yard}
+    yards = _yards(site, yard, sheet, history)
     distinct: dict[tuple[object, ...], Site] = {}
     sites, lots = [], np.array([yard.index(coal) for coal in sheet.coals])
     for period, (duty, heat, load) in enumerate(zip(duties, heats, loads, strict=True)):
-        morning = history.data_of(sheet.dates[period].item())
-        if morning and morning not in yards:
-            yards[morning] = restated(yard, morning.yard)
-        own = with_assays(yards[morning], lots, {name: table[period] for name, table in sheet.assays.items()})
+        assays = {name: table[period] for name, table in sheet.assays.items()}
+        own = with_assays(yards[sheet.dates[period].item()], lots, assays)
         fingerprint, has_pace = kinds[duty]
         pace = heat if has_pace else heat and Heat(0.0, is_electric=heat.is_electric)
         if pace and pace.amount and are_many and heat != duty.daily_heat:
@@ -184,8 +207,7 @@ def _counts(site: Site, yard: Yard, sheet: BurnSheet, history: History) -> list[
         counts[morning.date.toordinal()] = tonnes
     first, last = (date.toordinal() for date in sheet.dates[[0, -1]].tolist())
     if not counts:
-        with located(site.where(("schedule", "start"))):
-            counts[day_of(site.scenario.schedule.start).toordinal() if site.scenario.schedule else first] = listed
+        counts[_start(site).toordinal() if site.scenario.schedule else first] = listed
     elif max(counts) <= last and not np.array_equal(listed, counts[max(counts)]):
         counts[last + 1] = listed
     return [Count(day, tonnes) for day, tonnes in counts.items()]
@@ -230,6 +252,4 @@ def review_of(site: Site, burns: Source, history: History) -> ReviewSetup:
 
     by_mwh = site.running.is_electric or plan_objective(site.scenario).name == COST_PER_MWH
     warnings = [*site.warnings, *sheet.table.warnings]
-    if spec.ageing:
-        warnings.append(f"{site.where(('schedule', 'ageing'))}: a review takes each coal at its assay, without ageing.")
     return ReviewSetup(sheet, yard, occasions, ledger, by_mwh and all(own.running.boiler for own in setups), warnings)

@@ -8,7 +8,7 @@ from fuels.errors import Faults, listing
 from fuels.ratio import Flags, Floats, Ints
 from fuels.yard import LotKind, Yard
 from scenarios.files.schema import ScheduleSpec
-from scenarios.formulation.adjustments import by_width, targeted
+from scenarios.formulation.ageing import ageing_of
 from scenarios.formulation.dates import day_of
 from scenarios.formulation.deliveries import Delivery
 from scenarios.formulation.schedule.calendar import Calendar
@@ -83,19 +83,10 @@ def _about_earlier(yard: Yard, earlier: list[Delivery]) -> list[str]:
 
 
 def _heat_kept(site: Site, spec: ScheduleSpec, calendar: Calendar, faults: Faults) -> Floats:
-    """A pile ages from its assay, and a cargo from its arrival. Each step of days counts as its last."""
-    yard, start = site.yard, calendar.start.toordinal()
-    rates, assayed = np.zeros(len(yard)), np.zeros(len(yard))
-    for target in by_width(yard, spec.ageing):
-        with faults.catching(site.where(("schedule", "ageing", target))):
-            lots, own = targeted(yard, target), spec.ageing[target]
-            rates[lots], assayed[lots] = own.rate, 0 if own.since is None else calendar.day(day_of(own.since))
-    for delivery in site.deliveries.listed:
-        lot = yard.index(delivery.lot)
-        if yard.lots[lot].coal:
-            assayed[lot] = delivery.due - start
+    """Each step of days counts as its last."""
+    ageing, start = ageing_of(site, site.yard, spec, faults), calendar.start.toordinal()
     own_days, counted = calendar.days - calendar.days_ahead, []
     for first, days in ((0, own_days), (own_days, calendar.days_ahead)):
-        step = max(int(AGEING_STEP / max(rates.max(), 1e-9)), -(-days // MOST_AGEING_STEPS), 1)
+        step = max(int(AGEING_STEP / max(ageing.rates.max(), 1e-9)), -(-days // MOST_AGEING_STEPS), 1)
         counted += [first + min((day // step + 1) * step, days) - 1 for day in range(days)]
-    return (1 - rates) ** np.maximum(np.array(counted)[:, None] - assayed, 0)
+    return np.array([ageing.heat_kept(start + day, start) for day in counted])
