@@ -218,15 +218,17 @@ class _Run:
         elif can_prove(part) and not len(self.archive):
             self.archive.offer(solve(part, self.options.part(0.3), want=Want.ANY).blends)
 
+    def _whole_search(self) -> Budget:
+        trials, patience = 3000 if self.is_single else 300, 40 + 6 * min(len(self.problem.coals), 60)
+        return Budget(trials, patience, batch=768, stalls=5, until_found=self.want is Want.ANSWER)
+
     def _search_budget(self) -> tuple[SolverOptions, Budget]:
         """Before a proof, the search only gives it a good start."""
-        until_found = self.want is Want.ANSWER
         if self._is_frugal:
-            patience = 30 + min(len(self.problem.coals), 60)
+            patience, until_found = 30 + min(len(self.problem.coals), 60), self.want is Want.ANSWER
             return self.options, Budget(1000, patience, 192, stalls=3, scans=25, gain=1e-4, until_found=until_found)
         if not self.will_prove:
-            trials, patience = 3000 if self.is_single else 300, 40 + 6 * min(len(self.problem.coals), 60)
-            return self.options, Budget(trials, patience, batch=768, stalls=5, until_found=until_found)
+            return self.options, self._whole_search()
         if not self.is_single and self.problem.rules.coal_sets >= FEWEST_SETS:
             return self.options.part(0.25), Budget(trials=30, patience=30, batch=512, stalls=3)
         has_many_coals = self.rules.slots >= MANY_COALS and suits_regions(self.problem)
@@ -237,14 +239,17 @@ class _Run:
 
     def proof(self) -> Proof:
         options = self.options.within(TIE_BREAK_SECONDS) if self.closed else self.options
+        if not self.rules.steps:  # cells along a step of the trees may never close, and the search then gets the rest
+            options = options.part(0.8)
         if suits_slabs(self.problem) and len(self.archive):
             proof = prove_in_slabs(self.archive, options)
         else:
             proof = prove(self.archive, self.rules, self.rows, self.penalty, options, self.gap)
         if self.is_single:
             self.bound = max(self.bound, proof.bound)
-        if not self.rules.steps and len(self.archive) and not self.options.expired:
-            Search(self.archive, self.rules, self.rows, self.options, FINISHING).finish()
+        if not self.rules.steps and not self.options.expired and (len(self.archive) or not proof.complete):
+            budget = FINISHING if proof.complete else self._whole_search()
+            Search(self.archive, self.rules, self.rows, self.options, budget).run()
         self.exhausted = proof.complete
         return proof
 

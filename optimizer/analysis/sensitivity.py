@@ -7,6 +7,7 @@ import numpy as np
 
 from fuels.ratio import Floats, Ratio
 from optimizer.blends import Blends
+from optimizer.evaluator import Evaluator
 from optimizer.options import SolverOptions
 from optimizer.problem import Cardinality, Goal, Limit, LimitKind, Problem
 from optimizer.quantities import Mixed
@@ -21,11 +22,17 @@ class Finding:
     proven: bool
 
 
-def gain_from(looser: Problem, best: Solution, options: SolverOptions) -> Finding:
-    """How much better the objective is in a problem that allows all that `best` was chosen from."""
+def gain_from(tighter: Problem, looser: Problem, best: Solution, options: SolverOptions) -> Finding:
+    """How much better the objective is in a problem that allows all that the `tighter` one, solved by `best`, does."""
     solution = solve(looser, options.quiet(), best.blends)
     gain = best.best - solution.best
-    return Finding(gain if gain > 1e-8 * abs(best.best) else 0.0, solution.proven and best.proven)
+    # A blend that the tighter problem allows too shows only that its solve stopped at a gap.
+    is_gain = gain > 1e-8 * abs(best.best) and (solution.best < best.bound or not _allows(tighter, solution.blends))
+    return Finding(gain if is_gain else 0.0, solution.proven and best.proven)
+
+
+def _allows(problem: Problem, blend: Blends) -> bool:
+    return bool(Evaluator(problem)(blend).feasible[0])
 
 
 def price_drop_to_enter(

@@ -79,7 +79,8 @@ def coal_to_split(space: Space, workspace: Workspace, cell: Record) -> int:
                 away = cell.corners[corner, coal] / space.steps - workspace.shares[coal]
                 together = fma(load(walk.fresh, (corner, 0)), away, together)
                 alone += away * away
-            effect += total(together * together) / alone
+            explained = total(together * together) / alone
+            effect += explained if explained == explained else 0.0  # a NaN would split a share that has no width
         if effect > most:
             chosen, most = coal, effect
     return chosen

@@ -124,7 +124,7 @@ class Layout:
             goals=self._goals,
             sequence=self._sequence,
             order=order,
-            spans=np.rint(spans) if rules.steps else spans,
+            spans=np.rint(spans) if rules.steps else spans * [1 - 1e-14, 1 + 1e-14],  # or 7 % + 93 % > 100 %
             weights=weights,
             weight_floors=_floors(weights[order], 0.0),
             weight_caps=caps,

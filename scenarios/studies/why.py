@@ -25,7 +25,8 @@ def margin_cost(setup: Setup, best: Solution, options: SolverOptions) -> Finding
     options.tell(Activity.PRICING_MARGINS)
     if problem.rules.mills:
         problem = problem.with_rules(replace(problem.rules, mills=problem.rules.mills.without_margins()))
-    return gain_from(problem.with_limits(*(replace(own, confidence=None) for own in problem.limits)), best, options)
+    nominal = problem.with_limits(*(replace(own, confidence=None) for own in problem.limits))
+    return gain_from(setup.problem, nominal, best, options)
 
 
 def _eased(limit: Limit) -> Limit:
@@ -36,11 +37,11 @@ def _eased(limit: Limit) -> Limit:
 
 def _limit_price(setup: Setup, best: Solution, demand: Demand, options: SolverOptions) -> LimitPrice:
     without = demand.dropped_from(setup.problem)
-    removed = gain_from(without, best, options.part(0.5))
+    removed = gain_from(setup.problem, without, best, options.part(0.5))
     price = LimitPrice(demand_label(setup, demand).text, None, None, removed.amount or 0.0, removed.proven)
     if removed.amount and isinstance(demand, OneLimit) and demand.limit.kind is not LimitKind.STOCK:
         eased, notation = _eased(demand.limit), setup.notation(demand.limit)
-        gain = gain_from(without.with_limits(*without.limits, eased), best, options)
+        gain = gain_from(setup.problem, without.with_limits(*without.limits, eased), best, options)
         price = replace(price, eased_to=eased.level, saving=gain.amount, proven=price.proven and gain.proven)
         if notation.unit != eased.quantity.unit:
             price.eased_to_as_written = notation.written(eased.level)

@@ -15,6 +15,7 @@ from surrogates.kernels.jit import inner, kernel, plain_int
 from surrogates.kernels.references import by_reference
 
 MOST_PROBED = 80  # coals, each of which takes a program
+LOOSE = 0.01  # of the objective
 MINOR = 0.1  # of the worst miss: a goal that misses by less can wait for a smaller region
 
 
@@ -27,9 +28,8 @@ def _worst_goal(atlas: Atlas, workspace: Workspace, skipped: int) -> tuple[int, 
         if goal.model < 0 or skipped >> number & 1:
             continue
         value = value_at_point(atlas, workspace, goal)
-        if number == 0:  # the objective misses while its form is far below it
-            promised = form_at_point(atlas, workspace, number)
-            ceiling = min((promised + ceiling) / 2, promised + 0.01 * abs(value))
+        if number == 0:  # the objective also misses while its form is far below it
+            ceiling = min(ceiling, form_at_point(atlas, workspace, number) + LOOSE * abs(value))
         miss = (value - ceiling - 1e-6 * abs(value)) * goal.weight
         if miss > worst:
             chosen, worst = number, miss
