@@ -51,6 +51,8 @@ class Native:
 
     def restart(self) -> None:
         self.began, self.best, self.found = time.perf_counter(), np.inf, list[tuple[float, np.ndarray]]()
+        self.rows = 0  # that each model has scored
+        self.costs_by_row: list[tuple[int, float]] = []
 
     @property
     def elapsed(self) -> float:
@@ -77,6 +79,7 @@ class Native:
 
     def score(self, shares: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray]:
         values = self.measure(shares)
+        self.rows += len(shares)
         excess = np.column_stack([sign * (values[name] / level - 1) for name, sign, level in self.limits])
         self.note(shares, np.where((excess <= 0).all(axis=1), values["cost"], np.inf))
         return values, excess
@@ -85,6 +88,7 @@ class Native:
         if costs.min(initial=np.inf) < self.best:
             self.best = costs.min()
             self.found.append((self.elapsed, shares[costs.argmin()]))
+            self.costs_by_row.append((self.rows, self.best))
 
     def rescored(self, shares: np.ndarray) -> pd.DataFrame:
         """By coalblend's evaluator."""
@@ -146,10 +150,9 @@ class _Blending(Problem):
         out["F"] = np.column_stack([values[name] for name in self.objectives])
 
 
-def pymoo_ga(native: Native, seconds: float) -> None:
-    minimize(
-        _Blending(native, ["cost"]), GA(pop_size=400, eliminate_duplicates=False), TimeBasedTermination(seconds), seed=0
-    )
+def pymoo_ga(native: Native, seconds: float, population: int = 400) -> None:
+    method = GA(pop_size=population, eliminate_duplicates=False)
+    minimize(_Blending(native, ["cost"]), method, TimeBasedTermination(seconds), seed=0)
 
 
 def pymoo_front(native: Native, seconds: float) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 import coalblend
+from benchmarks.processes import as_yaml, run_command
 from benchmarks.real_data import DATA
 from benchmarks.single import FIRST_SEED
 from benchmarks.workload import print_table, scenario, timed
@@ -38,6 +39,33 @@ def mills() -> None:
         rows.append([coals, proven, float(np.median(seconds)), max(seconds), float(np.median(added)), max(added)])
     headers = ["Coals", f"Of {YARDS} yards", "Median (s)", "Worst (s)", "A boiler alone adds: median (%)", "Worst (%)"]
     print_table("Six mills", headers, rows)
+
+
+def with_chances(coals: int, seed: int) -> dict[str, Any]:
+    """Every limit must hold nine times in ten, under assay, feeder and model error."""
+    case, margins = scenario(coals, seed), {"ht": 20, "sox": 10, "nox": 2}
+    models = {name: model | {"margin": margins[name]} for name, model in case["models"].items()}
+    risk = {"spread": {"gcv": "1%", "sulfur": "5%", "ash": 0.4, "moisture": 0.5}, "feeder": 0.5}
+    return case | {"models": models, "confidence": 0.9, "risk": risk}
+
+
+def with_boiler(coals: int, seed: int) -> dict[str, Any]:
+    return scenario(coals, seed) | {"boiler": BOILER, "heat": "12000 MWh", "minimize": "cost_per_mwh"}
+
+
+def features() -> None:
+    rows = []
+    kinds = {"None": scenario, "Chance limits": with_chances, "Boiler, by MWh": with_boiler, "Six mills": with_mills}
+    for label, make in kinds.items():
+        row: list[Any] = [label]
+        for coals in (12, 120):
+            files = [as_yaml(make(coals, FIRST_SEED + seed)) for seed in range(3)]
+            plans, seconds = zip(*(timed(coalblend.plan, file) for file in files), strict=True)
+            assert all(plan.status == "optimal" for plan in plans), label
+            row += [float(np.median([run_command(["plan", file])[0] for file in files])), float(np.median(seconds))]
+        rows.append(row)
+    headers = ["Feature", "12 coals: CLI (s)", "API (s)", "120 coals: CLI (s)", "API (s)"]
+    print_table("Chance limits, boilers and mills (median of three yards)", headers, rows)
 
 
 def _saving(case: Any, settings: dict[str, Any]) -> float | None:

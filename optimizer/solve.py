@@ -22,7 +22,7 @@ from optimizer.stages.bounds import integer_bound, linear_bound, vertex
 from optimizer.stages.frugal import FrugalSearch
 from optimizer.stages.proof import Proof, can_prove, can_prove_to_a_gap, prove
 from optimizer.stages.regions import MANY_COALS, suits_regions
-from optimizer.stages.search import Budget, Search
+from optimizer.stages.search import RANDOM_TRIALS, Budget, Search
 from optimizer.stages.slabs import FEWEST_SETS, prove_in_slabs, suits_slabs
 from optimizer.startup import load_kernels
 
@@ -230,7 +230,7 @@ class _Run:
         if not self.will_prove:
             return self.options, self._whole_search()
         if not self.is_single and self.problem.rules.coal_sets >= FEWEST_SETS:
-            return self.options.part(0.25), Budget(trials=30, patience=30, batch=512, stalls=3)
+            return self.options.part(0.25), Budget(RANDOM_TRIALS, patience=RANDOM_TRIALS, batch=512, stalls=3)
         has_many_coals = self.rules.slots >= MANY_COALS and suits_regions(self.problem)
         if self.sets > 10 * QUICK_SETS or has_many_coals:  # regions gain most from a good start
             trials = min(max(self.sets // 400_000, 15), 100)

@@ -25,6 +25,8 @@ from optimizer.threads import cores, together
 CHUNK_SECONDS = 0.005  # between looks at the clock and the archive
 FIRST_BUDGET = 400
 MOST_TIME, SOME_TIME = 0.9, 0.1  # the regions' part of the time with many coals, and else, when they only give a bound
+HALF_TIME = 0.5  # their part once the walk is not expected to end, when the bound is all that a proof can give
+HOPELESS = 0.5  # of the walk: the most that its pace so far would get through in the time allowed
 HEAD_START = 0.5  # seconds that a thread walks sets before it spares any time for that bound
 
 
@@ -139,10 +141,23 @@ class _Prover:
             if self.archive.satisfied:
                 self.stop.set()
 
-    def _regions_turn(self, seconds: float, of_regions: float) -> Regions | None:
+    def _is_hopeless(self, walker: _Walker, seconds: float) -> bool:
+        """Whether the walk will run out of time. Only for a model: with a ratio, the later sets go far faster."""
+        left = self.options.seconds_left
+        if self.problem.objectives[0].ratio or seconds < left / 4:
+            return False
+        return self._part_walked(walker) * (seconds + left) < HOPELESS * seconds
+
+    def _regions_turn(self, walker: _Walker, seconds: float, of_regions: float) -> Regions | None:
         """The regions, if they are behind with their part of a thread's time."""
-        due = MOST_TIME * seconds if self.rules.slots >= MANY_COALS else SOME_TIME * (seconds - HEAD_START)
-        if not self.takes_regions or of_regions >= due:
+        if not self.takes_regions:
+            return None
+        due = SOME_TIME * (seconds - HEAD_START)
+        if self.rules.slots >= MANY_COALS:
+            due = MOST_TIME * seconds
+        elif self._is_hopeless(walker, seconds):
+            due = HALF_TIME * seconds
+        if of_regions >= due:
             return None
         with self.lock:
             self.regions = self.regions or Regions(self.problem, self.rules, self.whole.rows)
@@ -173,7 +188,7 @@ class _Prover:
         try:
             while not walker.is_done and not self.options.expired and not self.stop.is_set():
                 began = time.perf_counter()
-                regions = self._regions_turn(seconds, of_regions)
+                regions = self._regions_turn(walker, seconds, of_regions)
                 if regions and (small or regions.has_work):
                     spare = spare or self._workspace()
                     small = self._step_regions(regions, thread, small, spare)
@@ -188,8 +203,9 @@ class _Prover:
             raise
 
     def _part_done(self, walker: _Walker) -> float | None:
-        if self.regions and self.rules.slots >= MANY_COALS:
-            return None
+        return None if self.regions and self.rules.slots >= MANY_COALS else self._part_walked(walker)
+
+    def _part_walked(self, walker: _Walker) -> float:
         reached = walker.workspace.walk["positions"][0, 0] / max(len(self.whole.space.order), 1)
         return min(float(reached), 1.0) ** self.rules.slots
 

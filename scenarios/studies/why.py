@@ -6,7 +6,7 @@ import numpy as np
 
 from fuels.properties import COSTS
 from optimizer.analysis.demands import Demand, OneLimit, demands_of
-from optimizer.analysis.sensitivity import Finding, gain_from, price_drop_to_enter
+from optimizer.analysis.sensitivity import Finding, gain_from, price_drops_to_enter
 from optimizer.options import Activity, SolverOptions
 from optimizer.problem import NO_MARGIN, Limit, LimitKind
 from optimizer.solve import Solution
@@ -69,12 +69,8 @@ def break_even_prices(setup: Setup, best: Solution, options: SolverOptions) -> l
     # A price that also counts elsewhere would move more than this takes into account.
     of_mills = [limit for limits in setup.mills.limits.values() for limit in limits] if setup.mills else []
     is_exact = not any("price" in own.quantity.needs for own in (*problem.limits, *of_mills) if own not in priced)
-    unused, results = np.flatnonzero(best.blends.dense(len(problem.coals))[0] == 0).tolist(), []
-    for number, coal in enumerate(unused):
-        drop = Finding(None, proven=False)
-        if not options.expired:
-            options.tell(Activity.BREAKING_EVEN, number / len(unused))
-            drop = price_drop_to_enter(problem, best, coal, priced, options.part(min(1.0, 2 / (len(unused) - number))))
+    results = []
+    for coal, drop in price_drops_to_enter(problem, best, priced, options).items():
         price = float(setup.catalog.yard["price"][coal])
         entry = None if drop.amount is None else price - drop.amount
         results.append(BreakEven(problem.coals[coal], price, entry, drop.proven and is_exact))

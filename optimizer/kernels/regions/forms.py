@@ -43,7 +43,7 @@ def value_at_point(atlas: Atlas, workspace: Workspace, goal: Record) -> float:
 
 @inner
 def _enclose_model(atlas: Atlas, workspace: Workspace, goal: Record) -> float:
-    """About the box's middle, in `point`. Leaves the level and each half-width's effect in `slopes`; returns the error."""
+    """The error about the box's middle, in `point`. Leaves the level and each half-width's effect in `slopes`."""
     model, scratch, slopes = atlas.bank.models[goal.model], workspace.scratch, workspace.slopes
     if model.kind == TREES:
         low, high = _tree_range(atlas, workspace, goal)

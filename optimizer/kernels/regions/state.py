@@ -10,8 +10,8 @@ from surrogates.kernels.bank import Bank, Scratch
 
 BARRED, OPEN, FORCED = range(3)  # a coal's state in a region
 
-# `gain × (offset + scale × model) + shift`, whose coordinates run from `first` to `last`: the model's inputs, the scale,
-# the offset, and then any skews. With `model` -1 it is its one coordinate. `weight` ranks the goals' misses.
+# `gain × (offset + scale × model) + shift`, whose coordinates run from `first` to `last`: the model's inputs, the
+# scale, the offset, and then any skews. With `model` -1 it is its one coordinate. `weight` ranks the goals' misses.
 GOAL = np.dtype(
     [(name, "i8") for name in ("first", "inputs", "last", "model")]
     + [(name, "f8") for name in ("gain", "shift", "weight")]

@@ -1,0 +1,135 @@
+"""The questions that follow the cheapest blend, beside the release and the best peer."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import asdict, replace
+from functools import cache
+from typing import Any
+
+import moocore
+import numpy as np
+import pandas as pd
+
+import coalblend
+from benchmarks import questions as asking
+from benchmarks.processes import RELEASE, as_yaml, released
+from benchmarks.questions import Outcome, Question, ask_all
+from benchmarks.real_data import DATA
+from benchmarks.real_yards import real_yard
+from benchmarks.single import FIRST_SEED
+from benchmarks.workload import INPUTS, print_table, scenario
+from surrogates.simulation.records import random_shares
+
+BENCH = DATA.with_name("bench")
+LIMIT, LONG_LIMIT, FRESH_LIMIT = 20.0, 60.0, 10.0
+PEER_SECONDS, FRESH_PEER_SECONDS = 5.0, 2.0
+SHIPPED = {"ht": "usgs-ht", "sox": "example-sox", "nox": "example-nox"}
+QUANTILES = {"gcv": 0.4, "ash": 0.85, "moisture": 0.7, "ht": 0.67, "sox": 0.5, "nox": 0.5}
+SIX = {"blend.max_coals": 6, "blend.min_share": 5}
+QUESTIONS: dict[str, tuple[int, dict[str, Any]]] = {
+    "Four coals of 60": (60, {}),
+    "Four coals of 100": (100, {}),
+    "Six coals of 30": (30, {"settings": SIX}),
+    "Six coals of 60": (60, {"settings": SIX}),
+    "Least NOx of 30": (30, {"settings": {"minimize": "nox"}}),
+    "Highest HT of 60": (60, {"settings": {"maximize": "ht"}}),
+    "Continuous shares of 12": (12, {"settings": {"blend.step": "continuous"}}),
+    "Why and three alternatives, of 100": (100, {"why": True}),
+    "Front of cost and HT, of 100": (100, {"objectives": "cost_per_gj,ht"}),
+    "Front of cost, SOx and NOx, of 30": (30, {"objectives": "cost_per_gj,sox,nox"}),
+}
+REFERENCE_YARDS = {12: "yard12-a.yaml", 30: "yard30-a.yaml", 60: "yard60.yaml", 100: "yard100.yaml"}
+
+
+def _of_release(questions: list[Question]) -> list[Outcome]:
+    answer = subprocess.run(
+        [sys.executable, asking.__file__],
+        input=json.dumps([asdict(question) for question in questions]),
+        env=os.environ | {"PYTHONPATH": str(released())},
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+    )
+    return [Outcome(**outcome) for outcome in json.loads(answer.stdout)]
+
+
+def _cell(outcome: Outcome) -> str:
+    if outcome.is_finished:
+        return f"{outcome.seconds:.2g} s" + ("" if outcome.values else ", infeasible")
+    return "Unfinished" if outcome.gap is None else f"Gap {100 * outcome.gap:,.2f} %"
+
+
+def _peer_cell(question: Question, ours: Outcome, seconds: float) -> str | None:
+    """How much worse its best blend is than ours, or how much of our front's hypervolume it lacks."""
+    from benchmarks.any_peer import best_of_pymoo, problem_of
+
+    if question.why or not ours.values:
+        return None
+    problem = problem_of(question)
+    best, found = np.array(ours.values) * [goal.sign for goal in problem.objectives], best_of_pymoo(problem, seconds)
+    if not len(found):
+        return "No blend"
+    if question.objectives:
+        reference = best.max(axis=0) + 0.1 * np.ptp(best, axis=0) + 1e-9
+        shortfall = 1 - moocore.hypervolume(found, ref=reference) / moocore.hypervolume(best, ref=reference)
+    else:
+        shortfall = (found[0, 0] - best[0, 0]) / abs(best[0, 0])
+    assert shortfall >= -(ours.gap or 0) - 1e-8 or not ours.is_finished, "pymoo beat a proven answer"
+    return f"{100 * shortfall:.2f} %"
+
+
+def _race(title: str, questions: dict[str, Question], peer_seconds: float) -> None:
+    asked = list(questions.values())
+    theirs = _of_release([replace(question, time_limit=min(question.time_limit, LIMIT)) for question in asked])
+    rows = [
+        [label, _cell(ours), _cell(old), _peer_cell(question, ours, peer_seconds)]
+        for (label, question), ours, old in zip(questions.items(), ask_all(asked), theirs, strict=True)
+    ]
+    print_table(title, ["Question", "coalblend", RELEASE, f"pymoo falls short in {peer_seconds:.0f} s by"], rows)
+
+
+def hard() -> None:
+    if not BENCH.is_dir():
+        print(f"\nhard is skipped: {BENCH} is not there.")
+        return
+    questions = {
+        label: Question(str(BENCH / REFERENCE_YARDS[coals]), LONG_LIMIT, **own)
+        for label, (coals, own) in QUESTIONS.items()
+    }
+    _race("Hard questions on the reference yards (USGS assays)", questions, PEER_SECONDS)
+    limits, labels = (0.5, 1.0, 2.0), ("Six coals of 60", "Least NOx of 30", "Highest HT of 60")
+    cut = [replace(questions[label], time_limit=limit) for label in labels for limit in limits]
+    cells = np.reshape([_cell(outcome) for outcome in ask_all(cut)], (len(labels), -1)).tolist()
+    rows = [[label, *own] for label, own in zip(labels, cells, strict=True)]
+    print_table("A proof that is cut short", ["Question", *(f"At {limit:g} s" for limit in limits)], rows)
+
+
+@cache
+def _fresh_scenario(coals: int, is_real: bool, is_shipped: bool) -> str:
+    """Each limit is met by a set part of the yard's random blends, as its own models score them."""
+    case = scenario(coals, FIRST_SEED)
+    if is_real:
+        files = {name: next((BENCH / "models").glob(f"{name}.*")) for name in INPUTS}
+        case["models"] = {name: {"file": str(path), "inputs": INPUTS[name]} for name, path in files.items()}
+        case["coals"] = real_yard(coals, FIRST_SEED)
+    if is_shipped:
+        case["models"] = SHIPPED
+    shares = random_shares(2000, coals, np.random.default_rng(FIRST_SEED))
+    sample = coalblend.evaluate(case, blends=pd.DataFrame(shares, columns=list(case["coals"].coal))).to_frame()
+    for name, sides in case["limits"].items():
+        sides.update(dict.fromkeys(sides, float(f"{sample[name].quantile(QUANTILES[name]):.4g}")))
+    return as_yaml(case)
+
+
+def fresh() -> None:
+    for is_real in (False, True) if BENCH.is_dir() else (False,):
+        for is_shipped in (False, True):
+            questions = {
+                label: Question(_fresh_scenario(coals, is_real, is_shipped), FRESH_LIMIT, **own)
+                for label, (coals, own) in QUESTIONS.items()
+            }
+            yards = "yards of USGS assays" if is_real else "simulated yards"
+            models = "the shipped models" if is_shipped else "models of the papers' sizes"
+            _race(f"Hard questions on fresh {yards}, with {models}", questions, FRESH_PEER_SECONDS)
