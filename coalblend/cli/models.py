@@ -7,8 +7,18 @@ from typer import Argument, Context, Option
 
 import coalblend
 from coalblend.cli.shared import Json, app, run
-from coalblend.cli.tables import Columns, Dates, Decimal, Encoding, Range, Rows, Sheet, main_table, other_table
-from coalblend.wording.settings import as_option
+from coalblend.cli.tables import (
+    Columns,
+    Dates,
+    Decimal,
+    Encoding,
+    Range,
+    Rows,
+    Sheet,
+    as_option,
+    main_table,
+    other_table,
+)
 
 Model = Annotated[str, Argument(help="A folder from `train`, or usgs-ht, example-sox or example-nox.")]
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Context, Option
 
-from fuels.errors import Code, InputError, Place
+from fuels.errors import Code, InputError, Place, TableSetting
 
 Dates = Annotated[Literal["day-first", "month-first"] | None, Option(help="Where they are ambiguous.")]
 Columns = Annotated[
@@ -38,3 +38,9 @@ def main_table(context: Context) -> dict[str, Any]:
 
 def other_table(file: Path, context: Context) -> dict[str, Any]:
     return {"file": file, **{name: context.params.get(name) for name in ("encoding", "decimal", "dates")}}
+
+
+def as_option(setting: TableSetting) -> str:
+    """For `train` and `predict`."""
+    option = "--column" if setting.name == "columns" else f"--{setting.name}"
+    return f'{option} "{setting.header}={setting.value}"' if setting.header else f"{option} {setting.value}"

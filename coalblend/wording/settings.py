@@ -164,12 +164,6 @@ def in_plain_words(text: str) -> str:
     return with_limits_labelled(_QUOTED.sub(lambda match: _unquoted(match[1]), text))
 
 
-def as_option(setting: TableSetting) -> str:
-    """For `train` and `predict`."""
-    option = "--column" if setting.name == "columns" else f"--{setting.name}"
-    return f'{option} "{setting.header}={setting.value}"' if setting.header else f"{option} {setting.value}"
-
-
 def as_control(setting: TableSetting) -> str:
     """For the workbench."""
     value = label(setting.value) if setting.value in PROPERTIES else setting.value

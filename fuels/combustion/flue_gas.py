@@ -61,7 +61,7 @@ class Stack:
 
 
 def is_per_heat(unit: str) -> bool:
-    return "/" in unit and convertible("mg/GJ", unit)
+    return "/" in unit and unit != "mg/Nm3" and convertible("mg/GJ", unit)  # the usual unit need not wait for pint
 
 
 def flue_gas(yard: Yard) -> Ratio:
