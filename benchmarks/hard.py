@@ -115,7 +115,8 @@ def _fresh_scenario(coals: int, is_real: bool, is_shipped: bool) -> str:
         case["models"] = {name: {"file": str(path), "inputs": INPUTS[name]} for name, path in files.items()}
         case["coals"] = real_yard(coals, FIRST_SEED)
     if is_shipped:
-        case["models"] = SHIPPED
+        # Real coals lie outside what the example plant's models were trained on.
+        case["models"] = {name: {"use": model, "extrapolate": is_real} for name, model in SHIPPED.items()}
     shares = random_shares(2000, coals, np.random.default_rng(FIRST_SEED))
     sample = coalblend.evaluate(case, blends=pd.DataFrame(shares, columns=list(case["coals"].coal))).to_frame()
     for name, sides in case["limits"].items():

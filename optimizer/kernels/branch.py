@@ -22,7 +22,8 @@ from surrogates.kernels.references import by_reference
 FEW = 12  # a box with no more blends than this is quicker to try than to bound
 MAX_CLIPS = 16  # of a new set. Any further rows are left to the blends' own test
 NO_ROW, ALL_CUT = -1, -2
-WORTH_BOUNDING = 0.5  # errors by which a network must miss at the centre
+WORTH_BOUNDING = 0.8  # errors by which a network must miss at the centre
+TREES_PROMISE = 0.5  # their bound tightens more slowly than a network's
 
 
 @inner
@@ -181,7 +182,7 @@ def _bound_goals(pack: Pack, space: Space, best: Snapshot, workspace: Workspace,
             if not _bound(pack, space, best, workspace, cell, number):
                 return False
             if quantity.kind == MODELLED:  # the middle of the trees' range stands in for their value
-                promise = 1 - outlook.room / (outlook.error + 1e-300)
+                promise = TREES_PROMISE * (1 - outlook.room / (outlook.error + 1e-300))
         else:
             promise = _miss(pack, space, best, workspace, cell, number)
             if promise <= 0:

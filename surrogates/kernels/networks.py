@@ -41,6 +41,19 @@ def _multiply(reals: Floats, weights: int, width: int, scratch: Scratch, side: i
 
 
 @inner
+def _multiply_one(reals: Floats, weights: int, width: int, scratch: Scratch, side: int, live: int) -> None:
+    """The same for one row, with the same rounding."""
+    matrix, lists = scratch.rows, scratch.lists
+    for column in range(0, width, BLOCK):
+        left = right = splat(0.0)
+        for entry in range(live):
+            at, value = weights + lists[LIVE, entry] * width + column, matrix[side, 0, np.uint64(lists[LIVE, entry])]
+            left, right = fma(load(reals, at), value, left), fma(load(reals, at + LANES), value, right)
+        store(matrix, (1 - side, 0, column), left)
+        store(matrix, (1 - side, 0, column + LANES), right)
+
+
+@inner
 def _list_positive(scratch: Scratch, note: int, into: int, neurons: int) -> int:
     lists, notes, count = scratch.lists, scratch.notes, 0
     for neuron in range(neurons):
@@ -64,7 +77,10 @@ def network_values(bank: Bank, model: Record, scratch: Scratch, rows: int) -> in
         if layer == 0:
             _wake(scratch, part.size)
         live = _list_positive(scratch, plain_int(AWAKE), plain_int(LIVE), part.size)
-        _multiply(bank.reals, model.reals + part.first, part.width, scratch, side, rows, live)
+        if rows == 1:
+            _multiply_one(bank.reals, model.reals + part.first, part.width, scratch, side, live)
+        else:
+            _multiply(bank.reals, model.reals + part.first, part.width, scratch, side, rows, live)
         side = 1 - side
         floor = 0.0 if layer + 1 < model.part_count else -np.inf
         for column in range(0, part.width, LANES):
