@@ -1,5 +1,6 @@
 """Every command, through the command line and the API, at its usual size and at ten times that."""
 
+import compileall
 from collections.abc import Iterator
 from typing import Any
 
@@ -91,6 +92,8 @@ def startup() -> None:
     rows = []
     for label, source in (("coalblend", SOURCE), (RELEASE, released())):
         cache = str(fresh_path())
+        for package in source.glob("*/__init__.py"):
+            compileall.compile_dir(package.parent, quiet=1)  # as installing does
         first, *later = (run_command(["plan"], source, NUMBA_CACHE_DIR=cache) for _ in range(8))
         rows.append([label, *first, *np.median(later, axis=0).tolist()])
     print_table("Start-up", ["Version", "First plan (s)", "Memory (MB)", "Later plans (s)", "Memory (MB)"], rows)

@@ -1,5 +1,10 @@
 """Loads the kernels before any clock starts, compiling them on the first run."""
 
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -18,21 +23,43 @@ from optimizer.quantities import Mixed
 from optimizer.stages.neighbours import Neighbours
 from optimizer.stages.proof import prove
 from optimizer.stages.regions import Regions, suits_regions
+from optimizer.threads import cores
 from surrogates.networks import Network
 
+_ONE, _NO_ROWS = np.ones(1), np.zeros((0, 1))
+_COST = Mixed("cost", "", Ratio.mean(_ONE))
+_RULES = Rules(steps=1, max_coals=1, low=_ONE, high=_ONE, forced=np.zeros(1, bool))
+_LEAST = Problem(("coal",), _RULES, (), (Goal(_COST),), _COST)
 
-class _Announcer(event.Listener):
-    """Tells the user once that a wait is coming."""
 
-    def __init__(self, options: SolverOptions) -> None:
-        self.options = options
+class _OnCompiling(event.Listener):
+    """Acts once, when a kernel turns out not to be in the cache."""
+
+    def __init__(self, act: Callable[[], object]) -> None:
+        self.act = act
 
     def on_start(self, _: object) -> None:
-        self.options.tell(Activity.COMPILING)
-        self.options = self.options.quiet()
+        act, self.act = self.act, lambda: None
+        act()
 
     def on_end(self, _: object) -> None:
         pass
+
+
+def load_small_kernels() -> None:
+    archive = Archive(Evaluator(_LEAST))
+    archive.offer(Neighbours(_RULES, _NO_ROWS, np.random.default_rng(0)).around(Blends.from_dense(_ONE).widened(1), 1))
+    Mills((Mill("", np.ones(1, bool)),), np.zeros(0, np.int64), 1, _ONE).can_load(archive.blends)
+    network = Network([(np.ones((1, 1)), _ONE)])
+    network.bound(_ONE, _ONE)
+    network.predict(np.ones((1, 1)))
+
+
+def _compile_small_kernels() -> "subprocess.Popen[bytes]":
+    """Into the cache, while this process compiles the cells: Numba has one lock for all its threads."""
+    script = "from optimizer.startup import load_small_kernels; load_small_kernels()"
+    paths = {"PYTHONPATH": os.pathsep.join(sys.path)}
+    return subprocess.Popen([sys.executable, "-P", "-c", script], env=os.environ | paths, stderr=subprocess.DEVNULL)
 
 
 def load_kernels(options: SolverOptions, problem: Problem | None = None) -> None:
@@ -40,20 +67,15 @@ def load_kernels(options: SolverOptions, problem: Problem | None = None) -> None
     needs_regions = problem is not None and suits_regions(problem) and not problem.has_black_box
     if _is_loaded(explore) and (_is_loaded(split_regions) or not needs_regions):
         return
-    one, no_rows = np.ones(1), np.zeros((0, 1))
-    cost = Mixed("cost", "", Ratio.mean(one))
-    rules = Rules(steps=1, max_coals=1, low=one, high=one, forced=np.zeros(1, bool))
-    least = Problem(("coal",), rules, (), (Goal(cost),), cost)
-    with event.install_listener("numba:compile", _Announcer(options)):
-        archive = Archive(Evaluator(least))
-        archive.offer(Neighbours(rules, no_rows, np.random.default_rng(0)).around(Blends.from_dense(one).widened(1), 1))
-        Mills((Mill("", np.ones(1, bool)),), np.zeros(0, np.int64), 1, one).can_load(archive.blends)
-        network = Network([(np.ones((1, 1)), one)])
-        network.bound(one, one)
-        network.predict(np.ones((1, 1)))
-        prove(archive, rules, no_rows, None, SolverOptions(threads=1))
+    with event.install_listener("numba:compile", _OnCompiling(lambda: options.tell(Activity.COMPILING))):
+        with ExitStack() as helper:
+            if cores() > 1:
+                sharing = _OnCompiling(lambda: helper.enter_context(_compile_small_kernels()))
+                helper.enter_context(event.install_listener("numba:compile", sharing))
+            prove(Archive(Evaluator(_LEAST)), _RULES, _NO_ROWS, None, SolverOptions(threads=1))
+        load_small_kernels()
         if needs_regions:
-            Regions(least, rules, no_rows).split_some(0, np.inf)
+            Regions(_LEAST, _RULES, _NO_ROWS).split_some(0, np.inf)
 
 
 def _is_loaded(kernel: Any) -> bool:
