@@ -21,7 +21,7 @@ SECTIONS = {
 if set(sys.argv[1:]) - set(SECTIONS):
     sys.exit(f"Sections: {' '.join(SECTIONS)}")
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}.")
-print("All data is simulated, except in the section real_data, and where a row names the USGS.")
+print("All data is simulated, except in the section real_data, and where a title or a row names the USGS.")
 coalblend.plan(scenario(12, 0))  # compile and load before any clock starts
 for name in sys.argv[1:] or SECTIONS:
     SECTIONS[name]()

@@ -23,8 +23,8 @@ from benchmarks.workload import INPUTS, print_table, scenario
 from surrogates.simulation.records import random_shares
 
 BENCH = DATA.with_name("bench")
-LIMIT, LONG_LIMIT, FRESH_LIMIT = 20.0, 60.0, 10.0
-PEER_SECONDS, FRESH_PEER_SECONDS = 5.0, 2.0
+LIMIT, RELEASE_LIMIT, PEER_LIMIT = 60.0, 20.0, 3.0
+FRESH_LIMIT, FRESH_RELEASE_LIMIT, FRESH_PEER_LIMIT = 12.0, 5.0, 2.0
 SHIPPED = {"ht": "usgs-ht", "sox": "example-sox", "nox": "example-nox"}
 QUANTILES = {"gcv": 0.4, "ash": 0.85, "moisture": 0.7, "ht": 0.67, "sox": 0.5, "nox": 0.5}
 SIX = {"blend.max_coals": 6, "blend.min_share": 5}
@@ -80,14 +80,15 @@ def _peer_cell(question: Question, ours: Outcome, seconds: float) -> str | None:
     return f"{100 * shortfall:.2f} %"
 
 
-def _race(title: str, questions: dict[str, Question], peer_seconds: float) -> None:
+def _race(title: str, questions: dict[str, Question], release_seconds: float, peer_seconds: float) -> None:
     asked = list(questions.values())
-    theirs = _of_release([replace(question, time_limit=min(question.time_limit, LIMIT)) for question in asked])
+    theirs = _of_release([replace(question, time_limit=release_seconds) for question in asked])
     rows = [
         [label, _cell(ours), _cell(old), _peer_cell(question, ours, peer_seconds)]
         for (label, question), ours, old in zip(questions.items(), ask_all(asked), theirs, strict=True)
     ]
-    print_table(title, ["Question", "coalblend", RELEASE, f"pymoo falls short in {peer_seconds:.0f} s by"], rows)
+    ours_given, theirs_given = f"coalblend, given {asked[0].time_limit:g} s", f"{RELEASE}, given {release_seconds:g} s"
+    print_table(title, ["Question", ours_given, theirs_given, f"pymoo's shortfall after {peer_seconds:g} s"], rows)
 
 
 def hard() -> None:
@@ -95,10 +96,9 @@ def hard() -> None:
         print(f"\nhard is skipped: {BENCH} is not there.")
         return
     questions = {
-        label: Question(str(BENCH / REFERENCE_YARDS[coals]), LONG_LIMIT, **own)
-        for label, (coals, own) in QUESTIONS.items()
+        label: Question(str(BENCH / REFERENCE_YARDS[coals]), LIMIT, **own) for label, (coals, own) in QUESTIONS.items()
     }
-    _race("Hard questions on the reference yards (USGS assays)", questions, PEER_SECONDS)
+    _race("Hard questions on the reference yards (USGS assays)", questions, RELEASE_LIMIT, PEER_LIMIT)
     limits, labels = (0.5, 1.0, 2.0), ("Six coals of 60", "Least NOx of 30", "Highest HT of 60")
     cut = [replace(questions[label], time_limit=limit) for label in labels for limit in limits]
     cells = np.reshape([_cell(outcome) for outcome in ask_all(cut)], (len(labels), -1)).tolist()
@@ -133,4 +133,4 @@ def fresh() -> None:
             }
             yards = "yards of USGS assays" if is_real else "simulated yards"
             models = "the shipped models" if is_shipped else "models of the papers' sizes"
-            _race(f"Hard questions on fresh {yards}, with {models}", questions, FRESH_PEER_SECONDS)
+            _race(f"Hard questions on fresh {yards}, with {models}", questions, FRESH_RELEASE_LIMIT, FRESH_PEER_LIMIT)

@@ -95,11 +95,13 @@ class Solution:
 
 
 def _gap_for(problem: Problem, options: SolverOptions) -> float:
-    """Fronts are exact. Continuous shares can only be proven to some gap."""
+    """Fronts are exact, and so is a plan whose proof takes a moment. Continuous shares always need some gap."""
+    rules = problem.rules
     if len(problem.objectives) > 1:
         return 0.0
-    if problem.rules.steps:
-        return options.gap or 0.0
+    if rules.steps:
+        is_quick = can_prove(problem) and rules.slots < MANY_COALS and rules.open_coal_sets <= QUICK_SETS
+        return 0.0 if is_quick and problem.objectives[0].ratio else options.gap or 0.0
     return CONTINUOUS_GAP if options.gap is None else max(options.gap, CLOSED_GAP)
 
 
@@ -112,7 +114,7 @@ class _Run:
         self.options = options
         self.want = want
         self.problem = problem = archive.evaluator.problem
-        self.rows = rows_for(problem, options)
+        self.rows = rows_for(problem, options.part(0.4))  # cuts must leave time to find a blend
         self.rules = narrowed(problem, self.rows)
         self.is_single = len(problem.objectives) == 1
         self.will_prove = options.method != "search" and can_prove_to_a_gap(problem)

@@ -38,7 +38,8 @@ STATUS_TONES: dict[str, Tone] = {
 
 def verdict(plan: Plan) -> Text:
     if plan.status == "optimal":
-        text = f"Optimal: proven to have the {'least' if plan.sense == 'min' else 'greatest'} {spoken(plan.objective)}."
+        best = f"the {'least' if plan.sense == 'min' else 'greatest'} {spoken(plan.objective)}"
+        text = f"Optimal: proven to have {best}{', to within 0.01%' if plan.gap else ''}."
     elif plan.status == "feasible" and plan.gap is None:
         text = "Feasible, not proven best: no bound is known."
     elif plan.status == "feasible":
