@@ -31,6 +31,7 @@ CLOSED_GAP = 1e-8
 CONTINUOUS_GAP = 1e-4  # by default, and at most for a blend that is called optimal
 QUICK_SETS = 1_000_000  # up to here the proof is likely to end, and the integer model would only delay it
 TIE_BREAK_SECONDS = 5.0
+FIRST_TRY_SECONDS = 0.25  # of a large proof, which often ends sooner than a long search for its start would
 FINISHING = Budget(trials=0, patience=0, batch=256, stalls=3)
 
 logger = logging.getLogger("coalblend.solve")
@@ -126,15 +127,18 @@ class _Run:
         self.penalty: Floats | None = None
         self.impossible = False  # by stage 1
         self.exhausted = False  # by the proof
-        self.stages: list[Stage] = []
+        self.stages: dict[str, Stage] = {}
+        self.is_first_try = self._gains_from_a_start and bool(self.rules.steps) and options.method == "auto"
 
     def run_stage(self, stage: Callable[[], Work]) -> None:
-        work = stage()
+        """A stage that runs again adds to its time, and replaces its work."""
+        name, work = stage.__name__, stage()
         ended = time.perf_counter()
         best = self.archive.best if len(self.archive) else None
-        self.stages.append(Stage(stage.__name__, ended - self.began, best, work))
+        earlier = self.stages[name].seconds if name in self.stages else 0.0
+        self.stages[name] = Stage(name, earlier + ended - self.began, best, work)
         self.began = ended
-        logger.debug("%s", self.stages[-1])
+        logger.debug("%s", self.stages[name])
 
     def _is_within(self, gap: float) -> bool:
         """Whether a re-scored blend is that near the bound."""
@@ -220,6 +224,12 @@ class _Run:
         elif can_prove(part) and not len(self.archive):
             self.archive.offer(solve(part, self.options.part(0.3), want=Want.ANY).blends)
 
+    @property
+    def _gains_from_a_start(self) -> bool:
+        """Whether a long search pays before the proof. Regions gain most."""
+        has_many_coals = self.rules.slots >= MANY_COALS and suits_regions(self.problem)
+        return self.will_prove and self.is_single and (self.sets > 10 * QUICK_SETS or has_many_coals)
+
     def _whole_search(self) -> Budget:
         trials, patience = 3000 if self.is_single else 300, 40 + 6 * min(len(self.problem.coals), 60)
         return Budget(trials, patience, batch=768, stalls=5, until_found=self.want is Want.ANSWER)
@@ -233,14 +243,15 @@ class _Run:
             return self.options, self._whole_search()
         if not self.is_single and self.problem.rules.coal_sets >= FEWEST_SETS:
             return self.options.part(0.25), Budget(RANDOM_TRIALS, patience=RANDOM_TRIALS, batch=512, stalls=3)
-        has_many_coals = self.rules.slots >= MANY_COALS and suits_regions(self.problem)
-        if self.sets > 10 * QUICK_SETS or has_many_coals:  # regions gain most from a good start
+        if self._gains_from_a_start and not self.is_first_try:
             trials = min(max(self.sets // 400_000, 15), 100)
             return self.options.part(0.25), Budget(trials, patience=50, batch=768, stalls=5)
         return self.options, Budget(trials=1, patience=1, batch=128, stalls=2, scans=min(5 + self.sets // 1000, 200))
 
     def proof(self) -> Proof:
         options = self.options.within(TIE_BREAK_SECONDS) if self.closed else self.options
+        if self.is_first_try and not self.closed:
+            options = options.within(FIRST_TRY_SECONDS)
         if not self.rules.steps:  # cells along a step of the trees may never close, and the search then gets the rest
             options = options.part(0.8)
         if suits_slabs(self.problem) and len(self.archive):
@@ -255,6 +266,16 @@ class _Run:
         self.exhausted = proof.complete
         return proof
 
+    def search_and_prove(self) -> None:
+        if self.needs_search:
+            self.run_stage(self.search)
+        if self.needs_proof:
+            was_brief = self.is_first_try and not self.closed
+            self.run_stage(self.proof)
+            if was_brief and not (self.exhausted or self.options.expired):
+                self.is_first_try = False
+                self.search_and_prove()
+
     def solution(self) -> Solution:
         archive = self.archive
         status: Status
@@ -265,7 +286,8 @@ class _Run:
         else:
             status = "optimal" if self._is_within(self.optimal_gap * (1 + 1e-9)) else "feasible"
             bound = self.bound
-        return Solution(status, archive.blends, archive.ranks[:, :-1], bound, self.linear_bound, tuple(self.stages))
+        stages = tuple(self.stages.values())
+        return Solution(status, archive.blends, archive.ranks[:, :-1], bound, self.linear_bound, stages)
 
 
 def solve(problem: Problem, options: SolverOptions, starts: Blends | None = None, want: Want = Want.BEST) -> Solution:
@@ -286,8 +308,5 @@ def solve(problem: Problem, options: SolverOptions, starts: Blends | None = None
             "For a front, or with `feeder_proof`, it needs shares in steps too."
         )
         raise InputError(Code.UNSUPPORTED, cause, "Use the method 'auto'.")
-    if run.needs_search:
-        run.run_stage(run.search)
-    if run.needs_proof:
-        run.run_stage(run.proof)
+    run.search_and_prove()
     return run.solution()

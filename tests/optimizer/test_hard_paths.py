@@ -75,6 +75,16 @@ def test_regions_equal_enumeration(models, regions_alone):
     assert proven >= 8
 
 
+def test_a_proof_that_starts_again_after_a_longer_search_equals_enumeration(models, monkeypatch):
+    monkeypatch.setattr("optimizer.solve.QUICK_SETS", 0)
+    monkeypatch.setattr("optimizer.solve.FIRST_TRY_SECONDS", 0)
+    scenario, sign, values = question(7204, models)
+    plan = coalblend.plan(scenario)
+    assert (plan.status, sign * plan.value) == ("optimal", pytest.approx(values.min(), rel=1e-8))
+    assert [stage.name for stage in plan.stages] == ["bounds", "search", "proof"]
+    assert plan.stages[1].work.startswith("15 Optuna trials")
+
+
 def test_the_bound_of_an_unfinished_proof_is_true_and_rises(models, regions_alone):
     risen = 0
     for seed in range(7100, 7108):
