@@ -5,7 +5,7 @@ import platform
 import sys
 
 import coalblend
-from benchmarks import commands, plant, real_data, single, studies, trust
+from benchmarks import black_boxes, commands, hard, plant, real_data, single, studies, trust
 from benchmarks.workload import scenario
 
 SECTIONS = {
@@ -13,14 +13,15 @@ SECTIONS = {
     for section in (
         single.proofs, single.peers, single.search, single.bulk, studies.fronts, studies.sweeps,
         studies.schedules, plant.mills, plant.by_mwh, trust.margins, trust.noise_floor,
-        real_data.real_data, commands.commands,
+        real_data.real_data, commands.commands, commands.startup, plant.features, hard.hard, hard.fresh,
+        black_boxes.black_boxes,
     )
 }  # fmt: skip
 
 if set(sys.argv[1:]) - set(SECTIONS):
     sys.exit(f"Sections: {' '.join(SECTIONS)}")
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}.")
-print("All data is simulated, except in the section real_data, and where a row names the USGS.")
+print("All data is simulated, except in the section real_data, and where a title or a row names the USGS.")
 coalblend.plan(scenario(12, 0))  # compile and load before any clock starts
 for name in sys.argv[1:] or SECTIONS:
     SECTIONS[name]()

@@ -22,7 +22,7 @@ from optimizer.stages.bounds import integer_bound, linear_bound, vertex
 from optimizer.stages.frugal import FrugalSearch
 from optimizer.stages.proof import Proof, can_prove, can_prove_to_a_gap, prove
 from optimizer.stages.regions import MANY_COALS, suits_regions
-from optimizer.stages.search import Budget, Search
+from optimizer.stages.search import RANDOM_TRIALS, Budget, Search
 from optimizer.stages.slabs import FEWEST_SETS, prove_in_slabs, suits_slabs
 from optimizer.startup import load_kernels
 
@@ -31,6 +31,7 @@ CLOSED_GAP = 1e-8
 CONTINUOUS_GAP = 1e-4  # by default, and at most for a blend that is called optimal
 QUICK_SETS = 1_000_000  # up to here the proof is likely to end, and the integer model would only delay it
 TIE_BREAK_SECONDS = 5.0
+FIRST_TRY_SECONDS = 0.25  # of a large proof, which often ends sooner than a long search for its start would
 FINISHING = Budget(trials=0, patience=0, batch=256, stalls=3)
 
 logger = logging.getLogger("coalblend.solve")
@@ -95,11 +96,13 @@ class Solution:
 
 
 def _gap_for(problem: Problem, options: SolverOptions) -> float:
-    """Fronts are exact. Continuous shares can only be proven to some gap."""
+    """Fronts are exact, and so is a plan whose proof takes a moment. Continuous shares always need some gap."""
+    rules = problem.rules
     if len(problem.objectives) > 1:
         return 0.0
-    if problem.rules.steps:
-        return options.gap or 0.0
+    if rules.steps:
+        is_quick = can_prove(problem) and rules.slots < MANY_COALS and rules.open_coal_sets <= QUICK_SETS
+        return 0.0 if is_quick and problem.objectives[0].ratio else options.gap or 0.0
     return CONTINUOUS_GAP if options.gap is None else max(options.gap, CLOSED_GAP)
 
 
@@ -112,7 +115,7 @@ class _Run:
         self.options = options
         self.want = want
         self.problem = problem = archive.evaluator.problem
-        self.rows = rows_for(problem, options)
+        self.rows = rows_for(problem, options.part(0.4))  # cuts must leave time to find a blend
         self.rules = narrowed(problem, self.rows)
         self.is_single = len(problem.objectives) == 1
         self.will_prove = options.method != "search" and can_prove_to_a_gap(problem)
@@ -124,15 +127,18 @@ class _Run:
         self.penalty: Floats | None = None
         self.impossible = False  # by stage 1
         self.exhausted = False  # by the proof
-        self.stages: list[Stage] = []
+        self.stages: dict[str, Stage] = {}
+        self.is_first_try = self._gains_from_a_start and bool(self.rules.steps) and options.method == "auto"
 
     def run_stage(self, stage: Callable[[], Work]) -> None:
-        work = stage()
+        """A stage that runs again adds to its time, and replaces its work."""
+        name, work = stage.__name__, stage()
         ended = time.perf_counter()
         best = self.archive.best if len(self.archive) else None
-        self.stages.append(Stage(stage.__name__, ended - self.began, best, work))
+        earlier = self.stages[name].seconds if name in self.stages else 0.0
+        self.stages[name] = Stage(name, earlier + ended - self.began, best, work)
         self.began = ended
-        logger.debug("%s", self.stages[-1])
+        logger.debug("%s", self.stages[name])
 
     def _is_within(self, gap: float) -> bool:
         """Whether a re-scored blend is that near the bound."""
@@ -218,35 +224,57 @@ class _Run:
         elif can_prove(part) and not len(self.archive):
             self.archive.offer(solve(part, self.options.part(0.3), want=Want.ANY).blends)
 
+    @property
+    def _gains_from_a_start(self) -> bool:
+        """Whether a long search pays before the proof. Regions gain most."""
+        has_many_coals = self.rules.slots >= MANY_COALS and suits_regions(self.problem)
+        return self.will_prove and self.is_single and (self.sets > 10 * QUICK_SETS or has_many_coals)
+
+    def _whole_search(self) -> Budget:
+        trials, patience = 3000 if self.is_single else 300, 40 + 6 * min(len(self.problem.coals), 60)
+        return Budget(trials, patience, batch=768, stalls=5, until_found=self.want is Want.ANSWER)
+
     def _search_budget(self) -> tuple[SolverOptions, Budget]:
         """Before a proof, the search only gives it a good start."""
-        until_found = self.want is Want.ANSWER
         if self._is_frugal:
-            patience = 30 + min(len(self.problem.coals), 60)
+            patience, until_found = 30 + min(len(self.problem.coals), 60), self.want is Want.ANSWER
             return self.options, Budget(1000, patience, 192, stalls=3, scans=25, gain=1e-4, until_found=until_found)
         if not self.will_prove:
-            trials, patience = 3000 if self.is_single else 300, 40 + 6 * min(len(self.problem.coals), 60)
-            return self.options, Budget(trials, patience, batch=768, stalls=5, until_found=until_found)
+            return self.options, self._whole_search()
         if not self.is_single and self.problem.rules.coal_sets >= FEWEST_SETS:
-            return self.options.part(0.25), Budget(trials=30, patience=30, batch=512, stalls=3)
-        has_many_coals = self.rules.slots >= MANY_COALS and suits_regions(self.problem)
-        if self.sets > 10 * QUICK_SETS or has_many_coals:  # regions gain most from a good start
+            return self.options.part(0.25), Budget(RANDOM_TRIALS, patience=RANDOM_TRIALS, batch=512, stalls=3)
+        if self._gains_from_a_start and not self.is_first_try:
             trials = min(max(self.sets // 400_000, 15), 100)
             return self.options.part(0.25), Budget(trials, patience=50, batch=768, stalls=5)
         return self.options, Budget(trials=1, patience=1, batch=128, stalls=2, scans=min(5 + self.sets // 1000, 200))
 
     def proof(self) -> Proof:
         options = self.options.within(TIE_BREAK_SECONDS) if self.closed else self.options
+        if self.is_first_try and not self.closed:
+            options = options.within(FIRST_TRY_SECONDS)
+        if not self.rules.steps:  # cells along a step of the trees may never close, and the search then gets the rest
+            options = options.part(0.8)
         if suits_slabs(self.problem) and len(self.archive):
             proof = prove_in_slabs(self.archive, options)
         else:
             proof = prove(self.archive, self.rules, self.rows, self.penalty, options, self.gap)
         if self.is_single:
             self.bound = max(self.bound, proof.bound)
-        if not self.rules.steps and len(self.archive) and not self.options.expired:
-            Search(self.archive, self.rules, self.rows, self.options, FINISHING).finish()
+        if not self.rules.steps and not self.options.expired and (len(self.archive) or not proof.complete):
+            budget = FINISHING if proof.complete else self._whole_search()
+            Search(self.archive, self.rules, self.rows, self.options, budget).run()
         self.exhausted = proof.complete
         return proof
+
+    def search_and_prove(self) -> None:
+        if self.needs_search:
+            self.run_stage(self.search)
+        if self.needs_proof:
+            was_brief = self.is_first_try and not self.closed
+            self.run_stage(self.proof)
+            if was_brief and not (self.exhausted or self.options.expired):
+                self.is_first_try = False
+                self.search_and_prove()
 
     def solution(self) -> Solution:
         archive = self.archive
@@ -258,7 +286,8 @@ class _Run:
         else:
             status = "optimal" if self._is_within(self.optimal_gap * (1 + 1e-9)) else "feasible"
             bound = self.bound
-        return Solution(status, archive.blends, archive.ranks[:, :-1], bound, self.linear_bound, tuple(self.stages))
+        stages = tuple(self.stages.values())
+        return Solution(status, archive.blends, archive.ranks[:, :-1], bound, self.linear_bound, stages)
 
 
 def solve(problem: Problem, options: SolverOptions, starts: Blends | None = None, want: Want = Want.BEST) -> Solution:
@@ -279,8 +308,5 @@ def solve(problem: Problem, options: SolverOptions, starts: Blends | None = None
             "For a front, or with `feeder_proof`, it needs shares in steps too."
         )
         raise InputError(Code.UNSUPPORTED, cause, "Use the method 'auto'.")
-    if run.needs_search:
-        run.run_stage(run.search)
-    if run.needs_proof:
-        run.run_stage(run.proof)
+    run.search_and_prove()
     return run.solution()

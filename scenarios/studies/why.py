@@ -6,7 +6,7 @@ import numpy as np
 
 from fuels.properties import COSTS
 from optimizer.analysis.demands import Demand, OneLimit, demands_of
-from optimizer.analysis.sensitivity import Finding, gain_from, price_drop_to_enter
+from optimizer.analysis.sensitivity import Finding, gain_from, price_drops_to_enter
 from optimizer.options import Activity, SolverOptions
 from optimizer.problem import NO_MARGIN, Limit, LimitKind
 from optimizer.solve import Solution
@@ -25,7 +25,8 @@ def margin_cost(setup: Setup, best: Solution, options: SolverOptions) -> Finding
     options.tell(Activity.PRICING_MARGINS)
     if problem.rules.mills:
         problem = problem.with_rules(replace(problem.rules, mills=problem.rules.mills.without_margins()))
-    return gain_from(problem.with_limits(*(replace(own, confidence=None) for own in problem.limits)), best, options)
+    nominal = problem.with_limits(*(replace(own, confidence=None) for own in problem.limits))
+    return gain_from(setup.problem, nominal, best, options)
 
 
 def _eased(limit: Limit) -> Limit:
@@ -36,11 +37,11 @@ def _eased(limit: Limit) -> Limit:
 
 def _limit_price(setup: Setup, best: Solution, demand: Demand, options: SolverOptions) -> LimitPrice:
     without = demand.dropped_from(setup.problem)
-    removed = gain_from(without, best, options.part(0.5))
+    removed = gain_from(setup.problem, without, best, options.part(0.5))
     price = LimitPrice(demand_label(setup, demand).text, None, None, removed.amount or 0.0, removed.proven)
     if removed.amount and isinstance(demand, OneLimit) and demand.limit.kind is not LimitKind.STOCK:
         eased, notation = _eased(demand.limit), setup.notation(demand.limit)
-        gain = gain_from(without.with_limits(*without.limits, eased), best, options)
+        gain = gain_from(setup.problem, without.with_limits(*without.limits, eased), best, options)
         price = replace(price, eased_to=eased.level, saving=gain.amount, proven=price.proven and gain.proven)
         if notation.unit != eased.quantity.unit:
             price.eased_to_as_written = notation.written(eased.level)
@@ -68,12 +69,8 @@ def break_even_prices(setup: Setup, best: Solution, options: SolverOptions) -> l
     # A price that also counts elsewhere would move more than this takes into account.
     of_mills = [limit for limits in setup.mills.limits.values() for limit in limits] if setup.mills else []
     is_exact = not any("price" in own.quantity.needs for own in (*problem.limits, *of_mills) if own not in priced)
-    unused, results = np.flatnonzero(best.blends.dense(len(problem.coals))[0] == 0).tolist(), []
-    for number, coal in enumerate(unused):
-        drop = Finding(None, proven=False)
-        if not options.expired:
-            options.tell(Activity.BREAKING_EVEN, number / len(unused))
-            drop = price_drop_to_enter(problem, best, coal, priced, options.part(min(1.0, 2 / (len(unused) - number))))
+    results = []
+    for coal, drop in price_drops_to_enter(problem, best, priced, options).items():
         price = float(setup.catalog.yard["price"][coal])
         entry = None if drop.amount is None else price - drop.amount
         results.append(BreakEven(problem.coals[coal], price, entry, drop.proven and is_exact))
