@@ -5,14 +5,14 @@ import platform
 import sys
 
 import coalblend
-from benchmarks import black_boxes, commands, hard, plant, real_data, single, studies, trust
+from benchmarks import black_boxes, commands, daily, hard, plant, real_data, single, studies, trust
 from benchmarks.workload import scenario
 
 SECTIONS = {
     section.__name__: section
     for section in (
         single.proofs, single.peers, single.search, single.bulk, studies.fronts, studies.sweeps,
-        studies.schedules, plant.mills, plant.by_mwh, trust.margins, trust.noise_floor,
+        daily.schedules, daily.reviews, plant.mills, plant.by_mwh, trust.margins, trust.noise_floor,
         real_data.real_data, commands.commands, commands.startup, plant.features, hard.hard, hard.fresh,
         black_boxes.black_boxes,
     )

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 import coalblend
+from benchmarks.daily import scheduled
 from benchmarks.processes import RELEASE, SOURCE, as_csv, as_yaml, fresh_path, released, run_command
 from benchmarks.single import FIRST_SEED
-from benchmarks.studies import scheduled
 from benchmarks.workload import LAB_NOISE, print_table, scenario, timed, yard
 from surrogates.simulation.plant import true_ht
 from surrogates.simulation.records import random_shares, simulated_records, simulated_shifts

@@ -32,7 +32,7 @@ def as_csv(table: pd.DataFrame) -> str:
 def as_yaml(case: dict[str, Any]) -> str:
     case = case | {"coals": as_csv(case["coals"])}
     if "schedule" in case:
-        case["schedule"]["deliveries"] = as_csv(case["schedule"]["deliveries"])
+        case["schedule"] = case["schedule"] | {"deliveries": as_csv(case["schedule"]["deliveries"])}
     (path := fresh_path(".yaml")).write_text(dump_yaml(case))
     return str(path)
 
@@ -47,16 +47,19 @@ def released() -> Path:
     return folder
 
 
-def run_command(arguments: list[Any], source: Path = SOURCE, **environment: str) -> tuple[float, float]:
-    """Seconds, and peak memory in MB."""
+def run_command(
+    arguments: list[Any], source: Path = SOURCE, output: Path | None = None, **environment: str
+) -> tuple[float, float]:
+    """Seconds, and peak memory in MB. With a file for its `output`, the command may also end with no answer."""
     began, peak = time.perf_counter(), 0.0
     command = [sys.executable, "-m", "coalblend", *map(str, arguments)]
-    process = subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=source, env=os.environ | environment
-    )
+    with (output or Path(os.devnull)).open("w") as printed:
+        process = subprocess.Popen(
+            command, stdout=printed, stderr=subprocess.DEVNULL, cwd=source, env=os.environ | environment
+        )
     while process.poll() is None:  # the child's own high-water mark; rusage would count this process's too
         status = Path(f"/proc/{process.pid}/status").read_text() if sys.platform == "linux" else ""
         peak = next((int(line.split()[1]) / 1024 for line in status.splitlines() if line.startswith("VmHWM")), peak)
         time.sleep(0.01)
-    assert process.returncode == 0, command
+    assert process.returncode in ((0, 3, 4) if output else (0,)), command
     return time.perf_counter() - began, peak

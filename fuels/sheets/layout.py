@@ -26,6 +26,10 @@ _METHOD_ROWS = frozenset(words("method methods standard testmethod 方法 标准
 _HEAT = frozenset({*CALORIFIC_VALUES, Doubt.GROSS_OR_NET})
 
 
+class NoRowsError(InputError):
+    """A table of headers alone, which for some tables is no fault."""
+
+
 @dataclass(frozen=True)
 class _Header:
     """A row that could head a table. Known headers count for its `score`, and values against."""
@@ -39,6 +43,12 @@ class _Header:
     @property
     def merit(self) -> tuple[float, int]:
         return self.score, 0 if self.score else self.texts
+
+    @property
+    def heads_rows_of_coals(self) -> bool:
+        """Of a yard or a log. Its column of coals, read downward, could pass for a header."""
+        is_log = self.score >= 2 and not self.names.isdisjoint({"date", "time", "stock", "share"})
+        return "coal" in self.names and (self.heads_yard or is_log)
 
     @property
     def heads_yard(self) -> bool:
@@ -63,7 +73,7 @@ def _likeliest(grid: Grid, recognise: Recogniser) -> _Header:
     if len(grid.rows) <= CERTIFICATE_ROWS:  # a certificate lists properties down a column, and one coal across each
         turned = _headers(grid.turned(), lambda text: recognise(text) if len(text) > 1 else None, 6)
         across = max(turned, key=lambda header: header.merit, default=best)
-        if across.score > max(best.score, 2) and not (best.heads_yard and "coal" in best.names):
+        if across.score > max(best.score, 2) and not best.heads_rows_of_coals:
             return across
     # A block below may have more headers than the yard above it.
     above = [own for own in headers if own.row < best.row - 1 and own.heads_yard and "coal" in own.names]
@@ -215,6 +225,8 @@ def find_table(grids: list[Grid], recognise: Recogniser) -> Table:
     body = body_of(grid, header, start, recognise)
     if body.hidden and not body.rows:
         raise InputError(Code.MISSING, "every row of the table is hidden.", "Clear its filter.", Place(grid.source))
+    if not body.rows and chosen.score >= 2 and not (body.foreign or body.notes):
+        raise NoRowsError(Code.MISSING, "has headers, and no rows below them.", "Add its rows.", Place(grid.source))
     if not body.rows:
         raise no_table
 

@@ -1,6 +1,7 @@
 """A scenario's deliveries. One that differs from its coal's pile becomes a lot of its own in the yard."""
 
 import datetime as dt
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from fuels.errors import Code, Fault, Faults, InputError, Place, listing, raise_
 from fuels.lots import inheriting, is_stated, joined
 from fuels.properties import PROPERTIES
 from fuels.ratio import Flags
+from fuels.sheets.layout import NoRowsError
 from fuels.sheets.sheet import Sheet
 from fuels.sheets.yards import yard_of
 from fuels.units import convert
@@ -50,8 +52,9 @@ def with_deliveries(yard: Yard, as_read: Yard, case: CaseInput, warnings: list[s
     spec, faults = case.scenario.schedule, Faults()
     if spec:
         with faults.catching():
-            if spec.deliveries:
-                return _Reading(yard, case, spec, case.tables.cargoes(spec.deliveries, as_read)).finished(warnings)
+            with suppress(NoRowsError):  # the last ship has come
+                if spec.deliveries:
+                    return _Reading(yard, case, spec, case.tables.cargoes(spec.deliveries, as_read)).finished(warnings)
             _, unused = _delays(yard, [], case, spec)
             return _completed(yard, {}, warnings), Deliveries(warnings=unused)
     return _completed(yard, {}, warnings), Deliveries(faults=faults)

@@ -153,3 +153,9 @@ def test_schedules_and_weighed_blends_are_compared(tmp_path):
     assert [own.total_tonnes for own in coalblend.evaluate(scarce(), blends=table)] == pytest.approx([3234, 3000])
     with pytest.raises(coalblend.InputError, match="total 460"):
         coalblend.evaluate(scarce(), "Sweet=400,Sour=60")
+
+
+def test_deliveries_with_headers_alone_are_none(tmp_path):
+    (tmp_path / "ships.csv").write_text("Date;Coal;Tonnes\n;;\n")
+    schedule = coalblend.schedule(scarce(deliveries=str(tmp_path / "ships.csv")))
+    assert (schedule.burnt, schedule.warnings) == ({"Sweet": pytest.approx(3 * DAILY)}, [])

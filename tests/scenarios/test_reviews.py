@@ -187,3 +187,10 @@ def test_a_saved_review_keeps_its_burn_sheet(tmp_path):
     pd.DataFrame({"date": DATES, "Sweet": 3000, "Sour": 1000}).to_csv(tmp_path / "burns.csv", index=False)
     coalblend.review(PLANT, tmp_path / "burns.csv", out=tmp_path / "run")
     assert coalblend.review(tmp_path / "run", tmp_path / "run/inputs/burns.csv").excess_cost == pytest.approx(EXCESS)
+
+
+def test_a_row_for_each_of_many_coals_is_not_taken_for_a_header():
+    yard = pd.DataFrame({"coal": list("PQRUVWXY"), "price": 80, "gcv": 6000})
+    yard["coal"] = "Pile " + yard.coal
+    review = coalblend.review(yard, pd.DataFrame({"date": day(0), "coal": yard.coal, "tonnes": 100}))
+    assert review.actual_cost == pytest.approx(800 * 80)
