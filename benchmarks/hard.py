@@ -61,12 +61,12 @@ def _cell(outcome: Outcome) -> str:
     return "Unfinished" if outcome.gap is None else f"Gap {100 * outcome.gap:,.2f} %"
 
 
-def _peer_cell(question: Question, ours: Outcome, seconds: float) -> str | None:
+def _peer_cell(question: Question, ours: Outcome, seconds: float) -> str:
     """How much worse its best blend is than ours, or how much of our front's hypervolume it lacks."""
     from benchmarks.any_peer import best_of_pymoo, problem_of
 
     if question.why or not ours.values:
-        return None
+        return "-"
     problem = problem_of(question)
     best, found = np.array(ours.values) * [goal.sign for goal in problem.objectives], best_of_pymoo(problem, seconds)
     if not len(found):
@@ -80,15 +80,13 @@ def _peer_cell(question: Question, ours: Outcome, seconds: float) -> str | None:
     return f"{100 * shortfall:.2f} %"
 
 
-def _race(title: str, questions: dict[str, Question], release_seconds: float, peer_seconds: float) -> None:
-    asked = list(questions.values())
-    theirs = _of_release([replace(question, time_limit=release_seconds) for question in asked])
-    rows = [
-        [label, _cell(ours), _cell(old), _peer_cell(question, ours, peer_seconds)]
-        for (label, question), ours, old in zip(questions.items(), ask_all(asked), theirs, strict=True)
+def _race(questions: list[Question], release_seconds: float, peer_seconds: float) -> list[list[str]]:
+    """For each question, how we, the release and the peer did."""
+    theirs = _of_release([replace(question, time_limit=release_seconds) for question in questions])
+    return [
+        [_cell(ours), _cell(old), _peer_cell(question, ours, peer_seconds)]
+        for question, ours, old in zip(questions, ask_all(questions), theirs, strict=True)
     ]
-    ours_given, theirs_given = f"coalblend, given {asked[0].time_limit:g} s", f"{RELEASE}, given {release_seconds:g} s"
-    print_table(title, ["Question", ours_given, theirs_given, f"pymoo's shortfall after {peer_seconds:g} s"], rows)
 
 
 def hard() -> None:
@@ -98,7 +96,15 @@ def hard() -> None:
     questions = {
         label: Question(str(BENCH / REFERENCE_YARDS[coals]), LIMIT, **own) for label, (coals, own) in QUESTIONS.items()
     }
-    _race("Hard questions on the reference yards (USGS assays)", questions, RELEASE_LIMIT, PEER_LIMIT)
+    results = _race(list(questions.values()), RELEASE_LIMIT, PEER_LIMIT)
+    headers = [
+        "Question",
+        f"coalblend, given {LIMIT:g} s",
+        f"{RELEASE}, given {RELEASE_LIMIT:g} s",
+        f"pymoo's shortfall after {PEER_LIMIT:g} s",
+    ]
+    rows = [[label, *own] for label, own in zip(questions, results, strict=True)]
+    print_table("Hard questions on the reference yards (USGS assays)", headers, rows)
     limits, labels = (0.5, 1.0, 2.0), ("Six coals of 60", "Least NOx of 30", "Highest HT of 60")
     cut = [replace(questions[label], time_limit=limit) for label in labels for limit in limits]
     cells = np.reshape([_cell(outcome) for outcome in ask_all(cut)], (len(labels), -1)).tolist()
@@ -125,12 +131,14 @@ def _fresh_scenario(coals: int, is_real: bool, is_shipped: bool) -> str:
 
 
 def fresh() -> None:
+    columns = {"Question": list(QUESTIONS)}
     for is_real in (False, True) if BENCH.is_dir() else (False,):
         for is_shipped in (False, True):
-            questions = {
-                label: Question(_fresh_scenario(coals, is_real, is_shipped), FRESH_LIMIT, **own)
-                for label, (coals, own) in QUESTIONS.items()
-            }
-            yards = "yards of USGS assays" if is_real else "simulated yards"
-            models = "the shipped models" if is_shipped else "models of the papers' sizes"
-            _race(f"Hard questions on fresh {yards}, with {models}", questions, FRESH_RELEASE_LIMIT, FRESH_PEER_LIMIT)
+            questions = [
+                Question(_fresh_scenario(coals, is_real, is_shipped), FRESH_LIMIT, **own)
+                for coals, own in QUESTIONS.values()
+            ]
+            header = ("USGS" if is_real else "Simulated") + (", shipped models" if is_shipped else ", papers' sizes")
+            columns[header] = [" / ".join(own) for own in _race(questions, FRESH_RELEASE_LIMIT, FRESH_PEER_LIMIT)]
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    print_table(f"Hard questions on fresh yards: coalblend / {RELEASE} / pymoo's shortfall", list(columns), rows)

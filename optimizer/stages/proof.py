@@ -19,12 +19,12 @@ from optimizer.kernels.state import MAX_COALS, MAX_GOALS, MAX_OBJECTIVES, Worksp
 from optimizer.options import Activity, SolverOptions
 from optimizer.problem import Problem, Rules
 from optimizer.stages.layout import Layout, beyond_rows, empty_workspace, snapshot
-from optimizer.stages.regions import MANY_COALS, Regions, suits_regions
+from optimizer.stages.regions import Regions, regions_lead, suits_regions
 from optimizer.threads import cores, together
 
 CHUNK_SECONDS = 0.005  # between looks at the clock and the archive
 FIRST_BUDGET = 400
-MOST_TIME, SOME_TIME = 0.9, 0.1  # the regions' part of the time with many coals, and else, when they only give a bound
+MOST_TIME, SOME_TIME = 0.9, 0.1  # the regions' part of the time where they lead, and else, when they only give a bound
 HALF_TIME = 0.5  # their part once the walk is not expected to end, when the bound is all that a proof can give
 HOPELESS = 0.5  # of the walk: the most that its pace so far would get through in the time allowed
 HEAD_START = 0.5  # seconds that a thread walks sets before it spares any time for that bound
@@ -114,6 +114,7 @@ class _Prover:
         self.workspaces: list[Workspace] = []
         self.lock, self.stop = threading.Lock(), threading.Event()
         self.takes_regions = suits_regions(problem) and archive.cutoff == np.inf
+        self.regions_lead = regions_lead(problem)
 
     @property
     def cutoff(self) -> float:
@@ -153,7 +154,7 @@ class _Prover:
         if not self.takes_regions:
             return None
         due = SOME_TIME * (seconds - HEAD_START)
-        if self.rules.slots >= MANY_COALS:
+        if self.regions_lead:
             due = MOST_TIME * seconds
         elif self._is_hopeless(walker, seconds):
             due = HALF_TIME * seconds
@@ -203,7 +204,7 @@ class _Prover:
             raise
 
     def _part_done(self, walker: _Walker) -> float | None:
-        return None if self.regions and self.rules.slots >= MANY_COALS else self._part_walked(walker)
+        return None if self.regions and self.regions_lead else self._part_walked(walker)
 
     def _part_walked(self, walker: _Walker) -> float:
         reached = walker.workspace.walk["positions"][0, 0] / max(len(self.whole.space.order), 1)

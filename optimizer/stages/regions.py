@@ -13,10 +13,13 @@ from optimizer.kernels.regions.state import BARRED, FORCED, Workspace
 from optimizer.problem import Problem, Rules
 from optimizer.quantities import Modelled
 from optimizer.stages.atlas import Survey, is_charted
+from surrogates.networks import Network
+from surrogates.trees import TreeEnsemble
 
 FEWEST_SETS = 20_000  # a smaller proof ends before regions could help it
 FEWEST_EASY_SETS = 1_000_000  # the same for a ratio, with few coals to a blend
 MANY_COALS = 5  # from this many to a blend, regions are the likelier way to end a proof
+FEW_INPUTS = 3  # and with any number, where the objective is a network with no more
 FEW_SETS = 2500  # a region with no more goes to the cells
 BATCH = 2500  # regions times coals in one call, which takes a few milliseconds
 MAX_BYTES = 100 << 20  # past this the search goes depth first, which needs no more memory
@@ -30,6 +33,14 @@ def suits_regions(problem: Problem) -> bool:
     has_model = any(isinstance(own.quantity, Modelled) for own in problem.goals)
     is_large = rules.open_coal_sets >= (FEWEST_EASY_SETS if goal.ratio and rules.slots < MANY_COALS else FEWEST_SETS)
     return len(problem.objectives) == 1 and is_large and has_model and is_charted(goal)
+
+
+def regions_lead(problem: Problem) -> bool:
+    """Whether they are likelier to end the proof than the walk through all sets. Trees give their programs no slope."""
+    model = problem.objectives[0].quantity.layout.model
+    if isinstance(model, TreeEnsemble):
+        return False
+    return problem.rules.slots >= MANY_COALS or (isinstance(model, Network) and model.inputs <= FEW_INPUTS)
 
 
 @dataclass(frozen=True)

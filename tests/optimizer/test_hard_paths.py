@@ -24,7 +24,7 @@ def regions_alone(monkeypatch):
     """Regions take all the time, split down to single sets, and come back to Python after each."""
     for name, value in {"FEWEST_SETS": 0, "FEWEST_EASY_SETS": 0, "FEW_SETS": 2, "BATCH": 1}.items():
         monkeypatch.setattr(f"optimizer.stages.regions.{name}", value)
-    monkeypatch.setattr("optimizer.stages.proof.MANY_COALS", 0)
+    monkeypatch.setattr("optimizer.stages.proof.regions_lead", lambda problem: True)
     monkeypatch.setattr("optimizer.stages.proof.MOST_TIME", np.inf)
 
 

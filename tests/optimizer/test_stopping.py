@@ -78,12 +78,12 @@ def test_a_cancelled_schedule_blames_nothing(plant, activity):
 
 
 def test_the_search_goes_on_until_it_has_a_blend():
-    """The first blend that fits is the 600th batch that the model sees, long after the search has stalled."""
+    """The first blend that fits is the 150th batch that the model sees, long after the search has stalled."""
     calls = []
 
     def late(points):
         calls.append(len(points))
-        return np.full(len(points), 50 if len(calls) > 600 else 500)
+        return np.full(len(points), 50 if len(calls) > 150 else 500)
 
     scenario = {
         "coals": random_yard(np.random.default_rng(0), 4),
