@@ -12,6 +12,8 @@ from optimizer.options import SolverOptions
 from optimizer.problem import Limit, LimitKind, Problem, Rules
 from optimizer.quantities import Cover
 
+FEW_SETS = 2000
+
 
 def row_of(ratio: Ratio, ceiling: float) -> Floats:
     """`ratio <= ceiling` multiplied out, and scaled so that its largest entry is one."""
@@ -46,12 +48,12 @@ def _cut_store(limits: tuple[Limit, ...], coals: int, slots: int, coal_sets: int
     return []
 
 
-def cuts_for(limits: tuple[Limit, ...], rules: Rules, budget: CutBudget) -> Floats:
+def cuts_for(limits: tuple[Limit, ...], rules: Rules, budget: CutBudget, only_known: bool = False) -> Floats:
     """[row, coal] that follow from the limits that are not linear. Each model's cuts sharpen the next one's."""
     limits = tuple(limit for limit in limits if limit.kind is not LimitKind.STOCK)  # a schedule has many of these
     store = _cut_store(limits, len(rules.low), rules.slots, budget.coal_sets)
-    if store:
-        return store[0]
+    if store or only_known:
+        return store[0] if store else np.zeros((0, len(rules.low)))
     exact = rows = limit_rows(limits, rules, 2.0)
     for limit in sorted(limits, key=lambda limit: limit.quantity.layout.inputs):
         ceiling = limit.ceiling + 2 * limit.tolerance - limit.goal.least_shift(rules.slots)
@@ -61,13 +63,15 @@ def cuts_for(limits: tuple[Limit, ...], rules: Rules, budget: CutBudget) -> Floa
     return rows[len(exact) :]
 
 
-def rows_for(problem: Problem, options: SolverOptions) -> Floats:
-    """Every row that all allowed blends meet."""
+def rows_for(problem: Problem, options: SolverOptions, has_start: bool = False) -> Floats:
+    """Every row that all allowed blends meet. From a start, a small proof ends sooner than new cuts are derived."""
     # The proof must keep all that the evaluator would pass, but continuous shares would use up the slack.
     rows = limit_rows(problem.limits, problem.rules, 2.0 if problem.rules.steps else 0.0)
     if problem.rules.mills:
         rows = np.vstack([rows, problem.rules.mills.rows])
-    return np.vstack([rows, cuts_for(problem.limits, problem.rules, CutBudget(problem.rules.coal_sets, options))])
+    sets = problem.rules.coal_sets
+    is_quick = has_start and sets < FEW_SETS and len(problem.objectives) == 1 and bool(problem.objectives[0].ratio)
+    return np.vstack([rows, cuts_for(problem.limits, problem.rules, CutBudget(sets, options), only_known=is_quick)])
 
 
 @dataclass(frozen=True)

@@ -162,7 +162,7 @@ def _scheduled(setup: ScheduleSetup, outcome: Scheduled) -> Schedule:
 
 
 def make_schedule(setup: ScheduleSetup, options: SolverOptions) -> Schedule:
-    load_kernels(options)
+    load_kernels(options, next((slot.variant.problem for slot in setup.horizon.slots), None))
     load_annealing()
     began, options = time.perf_counter(), options.started()
     match outcome := solve_schedule(setup.horizon, options):

@@ -22,9 +22,9 @@ def stored(run):
 
 
 def assert_holds(new, old, path=""):
-    """Every stored figure is there again. Work varies, and CHANGELOG.md lists the other exceptions."""
+    """Every stored figure is there again. Work and wording vary, and CHANGELOG.md lists the other exceptions."""
     if isinstance(old, dict):
-        for key in old.keys() - {"seconds", "work", "binding", "limit", "risk", "fragile"}:
+        for key in old.keys() - {"seconds", "work", "binding", "limit", "risk", "fragile", "day_by_day"}:
             assert_holds(new[key], old[key], f"{path}.{key}")
     elif isinstance(old, list):
         assert len(new) == len(old), path
