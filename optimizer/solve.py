@@ -115,7 +115,8 @@ class _Run:
         self.options = options
         self.want = want
         self.problem = problem = archive.evaluator.problem
-        self.rows = rows_for(problem, options.part(0.4))  # cuts must leave time to find a blend
+        # Cuts must leave time to find a blend.
+        self.rows = rows_for(problem, options.part(0.4), has_start=len(archive) > 0)
         self.rules = narrowed(problem, self.rows)
         self.is_single = len(problem.objectives) == 1
         self.will_prove = options.method != "search" and can_prove_to_a_gap(problem)
