@@ -65,8 +65,9 @@ def _questions() -> Iterator[tuple[str, list[tuple[dict[str, Any], dict[str, Any
 def _schedule(path: str, settings: dict[str, Any], source: Path) -> dict[str, Any]:
     """Its JSON, with the process's peak `memory`."""
     overrides, output = [f"--set={key}={value}" for key, value in settings.items()], fresh_path(".json")
-    _, memory = run_command(["schedule", path, "--json", *overrides], source, output=output)
-    return json.loads(output.read_text()) | {"memory": memory}
+    seconds, memory = run_command(["schedule", path, "--json", *overrides], source, output=output)
+    killed = {"status": "killed", "gap": None, "total_cost": None, "seconds": {"total": seconds}}
+    return (json.loads(output.read_text()) if output.stat().st_size else killed) | {"memory": memory}
 
 
 def _span(values: list[float], digits: str) -> str:

@@ -17,6 +17,7 @@ from scenarios.files.yaml_text import dump_yaml
 
 SOURCE = Path(__file__).parents[1]
 RELEASE, RELEASE_COMMIT = "0.1.0", "0b01853"
+OVERRUN_SECONDS = 90.0  # with the default time limit of 60 s
 _NUMBERS = count()
 
 
@@ -50,7 +51,10 @@ def released() -> Path:
 def run_command(
     arguments: list[Any], source: Path = SOURCE, output: Path | None = None, **environment: str
 ) -> tuple[float, float]:
-    """Seconds, and peak memory in MB. With a file for its `output`, the command may also end with no answer."""
+    """Seconds, and peak memory in MB.
+
+    With a file for its `output`, the command may also end with no answer, or be killed for overrunning its time limit.
+    """
     began, peak = time.perf_counter(), 0.0
     command = [sys.executable, "-m", "coalblend", *map(str, arguments)]
     with (output or Path(os.devnull)).open("w") as printed:
@@ -61,5 +65,10 @@ def run_command(
         status = Path(f"/proc/{process.pid}/status").read_text() if sys.platform == "linux" else ""
         peak = next((int(line.split()[1]) / 1024 for line in status.splitlines() if line.startswith("VmHWM")), peak)
         time.sleep(0.01)
+        if output and time.perf_counter() - began > OVERRUN_SECONDS:
+            process.kill()
+            process.wait()
+            output.write_text("")
+            return OVERRUN_SECONDS, peak
     assert process.returncode in ((0, 3, 4) if output else (0,)), command
     return time.perf_counter() - began, peak

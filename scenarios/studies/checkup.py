@@ -12,7 +12,7 @@ from scenarios.files.document import Document
 from scenarios.formulation.schedule.horizons import schedule_setup
 from scenarios.formulation.setup import Setup, plan_setup
 from scenarios.formulation.site import Site, site_of, yard_reading
-from scenarios.studies.outlooks import arrival_of
+from scenarios.studies.arrivals import arrival_of
 from scenarios.studies.results.checkups import Checkup, ColumnReport, TableReport
 
 

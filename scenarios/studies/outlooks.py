@@ -6,10 +6,9 @@ from optimizer.schedule.horizon import Requirement, RequirementKind
 from optimizer.schedule.shortage import Short
 from optimizer.schedule.solve import Outlook
 from optimizer.schedule.tally import Tally
-from scenarios.formulation.deliveries import Delivery
 from scenarios.formulation.schedule.horizons import ScheduleSetup
 from scenarios.studies.labels import requirement_label
-from scenarios.studies.results.schedules import Arrival, ContractState, LookAhead, PileEnd, Shortfall, Stranding
+from scenarios.studies.results.schedules import ContractState, LookAhead, PileEnd, Shortfall, Stranding
 
 NEARLY_GONE = 0.05  # of a period's burn, which is the usual least share
 
@@ -63,17 +62,6 @@ def contract_states(setup: ScheduleSetup, best: Tally) -> list[ContractState]:
         )
         for contract in setup.contracts
     ]
-
-
-def arrival_of(delivery: Delivery) -> Arrival:
-    date = dt.date.fromordinal(min(max(delivery.due, 1), dt.date.max.toordinal()))
-    return Arrival(str(date), delivery.lot, delivery.label, delivery.tonnes)
-
-
-def arrivals(setup: ScheduleSetup) -> list[Arrival]:
-    """From the start on."""
-    start = setup.supply.calendar.start.toordinal()
-    return [arrival_of(own) for own in sorted(setup.deliveries, key=lambda own: own.due) if own.due >= start]
 
 
 def pile_ends(setup: ScheduleSetup, best: Tally) -> list[PileEnd]:

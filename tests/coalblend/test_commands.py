@@ -2,6 +2,8 @@
 
 import csv
 import json
+import subprocess
+import sys
 
 import openpyxl
 import pytest
@@ -119,3 +121,8 @@ def test_users_text_stays_text_in_every_output(tmp_path, cli, command):
     assert book.worksheets[0].freeze_panes == "B2"
     with (tmp_path / "run/result.csv").open(encoding="utf-8-sig") as file:
         assert not any(cell.startswith("=") for row in csv.reader(file) for cell in row)
+
+
+def test_a_check_loads_no_solver():
+    script = "import sys, coalblend; coalblend.check(); print(*{'pyomo', 'optuna'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
