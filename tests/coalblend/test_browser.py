@@ -158,6 +158,7 @@ def test_from_an_empty_folder_to_the_next_morning(page, tmp_path):
         assert server.status("/_nicegui_ws/socket.io/?EIO=4&transport=websocket", UPGRADE | {"Origin": "null"}) == 403
         page.goto(server.address)
         load(page, "Load a sheet", tmp_path / "stock.xlsx")
+        expect(price).to_be_visible()  # the sheet changes the list of limits on offer
         choose(page, "Add to Limits", "SOx")
         press(page, "Gross calorific value")
         expect(page.locator(".side")).to_contain_text("SOx (ppm)")
