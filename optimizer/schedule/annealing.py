@@ -1,5 +1,6 @@
 """Whole slots from the many blends that are nearly the best at the linear master's prices, by simulated annealing."""
 
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -108,7 +109,7 @@ class Annealing:
             offset += len(table)
         return np.vstack(nearest)
 
-    @property
+    @cached_property
     def _work_of_a_move(self) -> float:
         terms = np.diff(self.landscape.term_starts)
         return 30 + len(terms) + 2 * float((self.landscape.uses > 0).mean(axis=0) @ terms)

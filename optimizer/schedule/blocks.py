@@ -86,7 +86,7 @@ def _part_of_block(row: Row, heats: Floats, block_of: Ints) -> float:
 
 
 def in_blocks(horizon: Horizon) -> Blocks | None:
-    """None where the horizon is small enough, or blocks would not halve it."""
+    """None where the horizon is small enough, or blocks would shrink it too little."""
     groups, periods = len(horizon.groups), len(horizon.available)
     boilers = 1 + max(slot.boiler for slot in horizon.slots)
     fine = _starts(horizon, -(-periods // FEWEST_BLOCKS)).cumsum() - 1 if groups > MOST_GROUPS else None

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from fuels.ratio import Floats
+from fuels.ratio import Flags, Floats, Ints
 from optimizer.options import OutOfTimeError, SolverOptions
 from optimizer.schedule.generation import Generation
 from optimizer.schedule.master import arranged
@@ -43,6 +43,11 @@ class _Dive:
             self.open[group] -= counts[pair]
         self.settled += counts
 
+    def _fitting(self) -> tuple[Ints, Flags]:
+        """Each pair's group, and whether its blend fits the room that is left."""
+        groups = np.array([group for group, _ in self.master.pairs])
+        return groups, (self.tables <= self.generation.room[groups] * (1 + 1e-9)).all(axis=1)
+
     def _next(self) -> Floats:
         """The whole part of every count or, where there is none, one slot of an early group."""
         self._follow_master()
@@ -52,8 +57,7 @@ class _Dive:
             whole -= (whole > 0) & (self.random.random(len(whole)) < 0.3)
         if whole.any():
             return whole
-        groups = np.array([group for group, _ in self.master.pairs])
-        fits = (self.tables <= self.generation.room[groups] * (1 + 1e-9)).all(axis=1)
+        groups, fits = self._fitting()
         is_early = np.isin(groups, self._early_groups()[:1])
         noise = self.random.random(len(whole)) if self.random else 1.0
         whole[np.argmax((unsettled * noise + (unsettled > 1e-6) * (is_early + 2 * fits)) * (self.open[groups] > 0))] = 1
@@ -65,8 +69,7 @@ class _Dive:
     def _bar_what_does_not_fit(self) -> None:
         """A group keeps its blends until one that fits is on offer, so that the master always has an answer."""
         self._follow_master()
-        groups = np.array([group for group, _ in self.master.pairs])
-        fits = (self.tables <= self.generation.room[groups] * (1 + 1e-9)).all(axis=1)
+        groups, fits = self._fitting()
         has_one = np.bincount(groups, fits, len(self.open)) > 0
         self.master.restrict(self.settled, np.where(fits | ~has_one[groups], np.inf, self.settled))
 
