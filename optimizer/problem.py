@@ -56,7 +56,7 @@ class Goal:
         """With the least that the margin's extra can add to a blend of up to `slots` coals."""
         return self.shift + (self.margin.extra.floors(slots).min() if self.margin.extra else 0.0)
 
-    @property
+    @cached_property
     def floor(self) -> float:
         """No blend of the yard has less."""
         return min(self.gain * end for end in self.quantity.span()) + self.shift

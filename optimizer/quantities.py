@@ -13,6 +13,7 @@ import numpy as np
 from fuels.ratio import Floats, Ratio
 from optimizer.cuts import CutBudget, InputSpace, network_cuts
 from optimizer.kernels.quantities import COVER, MODELLED, PRODUCT, RATIO, SPREAD
+from surrogates.kernels.lanes import LANES
 from surrogates.models import Boundable, Model
 from surrogates.networks import Network
 
@@ -20,6 +21,7 @@ Span = tuple[float, float]
 UNBOUNDED = (-np.inf, np.inf)
 SWAY_SAMPLES = 48
 NUDGE = 0.3  # standard deviations
+NEURON_SPREAD = 2.0  # over the coals, in standard deviations of the value
 LEAST_SWAY = 0.01  # an input that the samples show no effect of may still have one
 
 
@@ -119,6 +121,24 @@ class Modelled(Quantity):
         spread = float(values[0].std()) or 1.0
         changes = abs(values[1:] - values[0]).mean(axis=1) / spread + LEAST_SWAY
         return Sway(spread, np.divide(changes, nudges, out=0 * nudges, where=nudges > 1e-9 * abs(points).max(axis=0)))
+
+    @cached_property
+    def places(self) -> Floats:
+        """[coal, axis]: blends that lie close together here get a tight bound.
+
+        A network's bound loosens with every neuron that switches, whether or not its value moves. So its axes are
+        those of its first layer.
+        """
+        ratios = np.nan_to_num([ratio.alone() for ratio in self.layout.ratios]).T
+        points = (ratios - ratios.mean(axis=0)) * self.sway.slopes
+        if not isinstance(self.model, Network):
+            return points[:, np.argsort(-points.std(axis=0))[:LANES]]
+        neurons = ratios[:, :-2] @ self.model.layers[0][0].T
+        active = (neurons + self.model.layers[0][1] > 0).mean(axis=0)
+        neurons = (neurons - neurons.mean(axis=0)) * (active * (1 - active) + LEAST_SWAY**2) ** 0.25
+        neurons *= NEURON_SPREAD / (np.sqrt(neurons.var(axis=0).sum()) or 1.0)
+        turned, sizes, _ = np.linalg.svd(np.hstack([neurons, points[:, -2:]]), full_matrices=False)
+        return (turned * sizes)[:, :LANES]
 
     def span(self) -> Span:
         box = np.array([_span_of(feature) for feature in self.features])

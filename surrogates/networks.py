@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from fuels.errors import Code, InputError
 from fuels.ratio import Floats
-from surrogates.kernels.bank import BLOCK, MODEL, NETWORK, PART, Packed, scratch_for
+from surrogates.kernels.bank import MODEL, NETWORK, PART, Packed, scratch_for
 from surrogates.kernels.jit import padded
+from surrogates.kernels.lanes import LANES
 from surrogates.kernels.models import enclose_boxes
 from surrogates.models import Boundable
 
@@ -74,16 +75,21 @@ class Network(Boundable):
 
         Returns level, slopes and error.
         """
-        forms = np.empty((len(centres), len(axes) + 2))
+        forms = self._forms(centres, axes, radii)
+        return forms[:, 0], forms[:, 1:-3], forms[:, -3]
+
+    def _forms(self, centres: Floats, axes: Floats, radii: Floats) -> Floats:
+        """For each box: level, slopes, error, and two further bounds on the value."""
+        forms = np.empty((len(centres), len(axes) + 4))
         centres, axes, radii = (np.ascontiguousarray(array, np.float64) for array in (centres, axes, radii))
         enclose_boxes(self._bank, scratch_for(self._bank), centres, axes, radii, np.ones((1, 1)), forms)
-        return forms[:, 0], forms[:, 1:-1], forms[:, -1]
+        return forms
 
     def bound(self, low: Floats, high: Floats) -> tuple[float, float]:
         box = np.array([low, high], dtype=np.float64).reshape(2, 1, self.inputs)
-        level, slopes, error = self.enclose(box.mean(axis=0), np.eye(self.inputs), (box[1] - box[0]) / 2)
-        reach = abs(slopes).sum() + error[0]
-        return float(level[0] - reach), float(level[0] + reach)
+        level, *terms, least, most = self._forms(box.mean(axis=0), np.eye(self.inputs), (box[1] - box[0]) / 2)[0]
+        reach = np.abs(terms).sum()
+        return float(max(level - reach, least)), float(min(level + reach, most))
 
     def capped(self, ceiling: float) -> "Network":
         """`min(self, ceiling)`, which is `ceiling - relu(ceiling - self)`."""
@@ -106,7 +112,7 @@ class Network(Boundable):
         parts, reals = np.zeros(len(self.layers), PART), list[Floats]()
         for number, (weight, bias) in enumerate(self.layers):
             outputs, inputs = weight.shape
-            width = padded(outputs, BLOCK)
+            width = padded(outputs, LANES)
             block = np.zeros((inputs + 1, width))
             block[:-1, :outputs], block[-1, :outputs] = weight.T, bias
             start = sum(map(len, reals))

@@ -12,7 +12,7 @@ from surrogates.kernels.bank import MODEL, PART, TREES, Packed, scratch_for
 from surrogates.kernels.jit import in_lanes, padded
 from surrogates.kernels.lanes import LANES
 from surrogates.kernels.models import bound_trees
-from surrogates.kernels.trees import RUN
+from surrogates.kernels.trees import RUN, STAGE
 from surrogates.models import Boundable
 
 MAX_TABLE_BYTES = 1 << 30
@@ -24,6 +24,13 @@ def _in_runs(cuts: Floats) -> Floats:
     runs[: len(cuts)] = cuts
     ends = in_lanes(runs[RUN - 1 :: RUN], np.nan)
     return np.concatenate([np.full(LANES, len(ends)), ends, runs])
+
+
+def _still_to_come(tree: Ints, value: Floats) -> Floats:
+    """For each stage, the least and the greatest sum of the trees from it on. Each tree's leaves are in order."""
+    firsts = np.flatnonzero(np.diff(tree, prepend=-1))
+    extremes = np.column_stack([value[firsts], value[np.roll(firsts, -1) - 1]])
+    return in_lanes(np.cumsum(extremes[::-1], axis=0)[::-1][::STAGE].ravel())
 
 
 @dataclass(eq=False)
@@ -113,7 +120,10 @@ class TreeEnsemble(Boundable):
         slot = 64 * starts[tree] + np.arange(len(tree)) - (np.cumsum(leaves) - leaves)[tree]
         word, bit = slot // 64, np.left_shift(1, slot % 64)
 
-        reals, bits = [np.zeros(64 * words + LANES)], [np.resize(starts, padded(len(starts), LANES))]
+        reals, bits = (
+            [np.zeros(64 * words), _still_to_come(tree, value)],
+            [np.resize(starts, padded(len(starts), LANES))],
+        )
         reals[0][slot] = value
         parts = np.zeros(self.inputs, PART)
         for feature, values in enumerate(cuts):

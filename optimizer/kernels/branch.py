@@ -10,10 +10,10 @@ from optimizer.kernels.candidates import ROW_SLACK, goal_value, try_blends, try_
 from optimizer.kernels.coal_sets import next_set
 from optimizer.kernels.enclosure import PADDING, cover_range, enclose, form_range, spread_range
 from optimizer.kernels.front import BEATEN, HUGE, KEY_WIDTH, UNMATCHED, ceiling_for, key, loses_tie, match
-from optimizer.kernels.guidance import centre_of, coal_to_split, expected_error, learn_error
+from optimizer.kernels.guidance import centre_of, coal_to_split, expected_error, halving_plane, learn_error
 from optimizer.kernels.polytope import clip, copy_cell, fit_box, share_plane, start_simplex
 from optimizer.kernels.quantities import COVER, ENDLESS, MODELLED, RATIO, Pack
-from optimizer.kernels.state import MAX_OBJECTIVES, Snapshot, Space, Workspace
+from optimizer.kernels.state import FOCUS, FREE_SPLITS, MAX_OBJECTIVES, Snapshot, Space, Workspace
 from surrogates.kernels.bank import TREES
 from surrogates.kernels.jit import Record, inner, kernel
 from surrogates.kernels.lanes import LANES, Lanes, fma, if_at_most, largest, least, load, most, splat, store, total
@@ -22,8 +22,9 @@ from surrogates.kernels.references import by_reference
 FEW = 12  # a box with no more blends than this is quicker to try than to bound
 MAX_CLIPS = 16  # of a new set. Any further rows are left to the blends' own test
 NO_ROW, ALL_CUT = -1, -2
-WORTH_BOUNDING = 0.8  # errors by which a network must miss at the centre
+WORTH_BOUNDING = 0.65  # errors by which a network must miss at the centre
 TREES_PROMISE = 0.5  # their bound tightens more slowly than a network's
+TREES_SUFFICE = 0.38  # with more promise, splitting for the trees is quicker than running the networks
 
 
 @inner
@@ -76,6 +77,7 @@ def _open_set(space: Space, best: Snapshot, workspace: Workspace) -> bool:
         capped = cell.high[coal] < cell.low[coal] + free
         if capped and not clip(cell, share_plane(walk, coal, cell.high[coal], space.steps), walk):
             return False
+    cell.focus, cell.resting = walk.focus, 0
     cell.open = (1 << (len(space.goals) - 1)) - 1
     for number in range(len(space.goals) - 1):
         if space.goals[number].objective >= 0:
@@ -106,16 +108,17 @@ def _hold(pack: Pack, space: Space, workspace: Workspace, cell: Record, number: 
         least_extra, most_extra = spread_range(pack, pack.quantities[goal.extra], cell, workspace, space.steps)
         shift += least_extra
         worst_shift += most_extra
-    radius, lowest = 0.0, 0
+    radius, lowest, surely = 0.0, 0, -np.inf
     if quantity.kind == COVER:
         low, high = cover_range(pack, quantity, cell, workspace)
         low, high = min(low * goal.gain, high * goal.gain), max(low * goal.gain, high * goal.gain)
     else:
-        radius = enclose(pack, quantity, cell, workspace)
+        radius = enclose(pack, quantity, cell, workspace, goal.gain, ceiling - shift)
+        surely = min(walk.least * goal.gain, walk.most * goal.gain)
         store(walk.form, 0, load(walk.form, 0) * goal.gain)
         low, high, lowest = form_range(walk, cell.count)
     radius = abs(goal.gain) * radius + PADDING * max(abs(low), abs(high))
-    floor = low - radius + shift
+    floor = (surely if surely > low - radius else low - radius) + shift
     workspace.outlooks[number].error, workspace.outlooks[number].room = radius, ceiling - floor
     if not floor <= ceiling:
         return np.nan
@@ -167,35 +170,55 @@ def _miss(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, cell: 
 
 
 @inner
+def _promise(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, cell: Record, number: int) -> float:
+    """How far a modelled goal misses at the centre, in errors of its bound. Infinite if that rules the cell out."""
+    outlook = workspace.outlooks[number]
+    if _has_trees(pack, number):
+        if not _bound(pack, space, best, workspace, cell, number):
+            return np.inf
+        return TREES_PROMISE * (1 - outlook.room / (outlook.error + 1e-300))  # their middle stands in for a value
+    promise = _miss(pack, space, best, workspace, cell, number)
+    if promise > 0:
+        promise = min(promise / (expected_error(space, workspace, cell, number) + 1e-300), HUGE)
+    if promise >= WORTH_BOUNDING:
+        is_alive = _bound(pack, space, best, workspace, cell, number)
+        learn_error(outlook)
+        return promise if is_alive else np.inf
+    return promise
+
+
+@inner
+def _has_trees(pack: Pack, number: int) -> bool:
+    return pack.bank.models[pack.quantities[number].model].kind == TREES
+
+
+@inner
 def _bound_goals(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, cell: Record) -> bool:
     """Bound the open goals that are worth it, and choose the focus. Returns whether the cell is still alive.
 
-    A model's promise is how far it misses at the centre, in errors of its bound.
+    The model that came nearest to ruling out the cell's parent goes first. While it has promise, others may wait.
     """
-    walk, highest, met = workspace.walk[0], 0.0, 0
+    walk, highest, met, resting = workspace.walk[0], 0.0, 0, cell.resting
+    cell.resting = 0
     for turn in range(len(space.sequence)):
-        number = space.sequence[turn]
-        quantity, outlook, promise = pack.quantities[number], workspace.outlooks[number], 0.0
-        if not cell.open >> number & 1:
+        number = cell.focus if space.sequence[turn] == FOCUS else space.sequence[turn]
+        if number < 0 or space.sequence[turn] == cell.focus or not cell.open >> number & 1:
             continue
-        if quantity.kind != MODELLED or pack.bank.models[quantity.model].kind == TREES:
+        if pack.quantities[number].kind != MODELLED:
             if not _bound(pack, space, best, workspace, cell, number):
                 return False
-            if quantity.kind == MODELLED:  # the middle of the trees' range stands in for their value
-                promise = TREES_PROMISE * (1 - outlook.room / (outlook.error + 1e-300))
-        else:
-            promise = _miss(pack, space, best, workspace, cell, number)
-            if promise <= 0:
-                met |= 1 << number
-                continue
-            promise /= expected_error(space, workspace, cell, number) + 1e-300
-            if promise >= WORTH_BOUNDING:
-                is_alive = _bound(pack, space, best, workspace, cell, number)
-                learn_error(outlook)
-                if not is_alive:
-                    return False
+            continue
+        if highest > 0 and (resting >> number & 1 or (highest > TREES_SUFFICE and _has_trees(pack, walk.focus))):
+            continue
+        promise = _promise(pack, space, best, workspace, cell, number)
         if promise > highest:
             highest, walk.focus = promise, number
+        if promise == np.inf:
+            return False
+        if promise <= 0:
+            met |= (not _has_trees(pack, number)) << number
+            cell.resting |= (space.goals[number].objective < 0) << number
+    cell.focus = walk.focus
     # A centre that meets everything is near the best blends, where every bound helps.
     for number in range(len(space.goals) if walk.focus < 0 else 0):
         if met >> number & 1 and not _bound(pack, space, best, workspace, cell, number):
@@ -221,20 +244,30 @@ def _narrow(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, cell
 
 @inner
 def _split(space: Space, workspace: Workspace) -> None:
-    """Halve the top cell along the share that matters most. The more promising half ends on top."""
+    """Halve the top cell where it matters most. The more promising half ends on top."""
     walk = workspace.walk[0]
     later, sooner = workspace.cells[walk.height - 1], workspace.cells[walk.height]
-    coal = coal_to_split(space, workspace, later)
-    under = over = (later.low[coal] + later.high[coal]) / 2
-    if space.grain == 1:
-        under, over = np.floor(under), np.floor(under) + 1
     copy_cell(later, sooner)
-    lower, upper = (sooner, later) if walk.branch_hint[coal] <= (under + over) / 2 else (later, sooner)
-    lower.high[coal], upper.low[coal] = under, over
-    if not clip(lower, share_plane(walk, coal, under, space.steps), walk):
-        lower.count = 0
-    if not clip(upper, share_plane(walk, coal, over, space.steps) * -1.0, walk):
-        upper.count = 0
+    if walk.height < FREE_SPLITS and halving_plane(space, workspace, later):
+        sooner_side = load(walk.form, 0)
+        if total(sooner_side * load(walk.branch_hint, 0)) > 0:
+            sooner_side = sooner_side * -1.0
+        later_side = sooner_side * -1.0
+    else:
+        coal = coal_to_split(space, workspace, later)
+        under = over = (later.low[coal] + later.high[coal]) / 2
+        if space.grain == 1:
+            under, over = np.floor(under), np.floor(under) + 1
+        sooner_side = share_plane(walk, coal, under, space.steps)
+        later_side = share_plane(walk, coal, over, space.steps) * -1.0
+        lower, upper = sooner, later
+        if walk.branch_hint[coal] > (under + over) / 2:
+            lower, upper, sooner_side, later_side = later, sooner, later_side, sooner_side
+        lower.high[coal], upper.low[coal] = under, over
+    if not clip(sooner, sooner_side, walk):
+        sooner.count = 0
+    if not clip(later, later_side, walk):
+        later.count = 0
     walk.height += 1
 
 

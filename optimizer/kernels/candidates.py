@@ -5,7 +5,7 @@ This only filters. It passes every blend that might enter the archive on to the 
 
 from optimizer.kernels.front import BEATEN, UNMATCHED, key, loses_tie, match
 from optimizer.kernels.quantities import MODELLED, Pack, mix, modelled_values, plain_value
-from optimizer.kernels.state import Snapshot, Space, Workspace
+from optimizer.kernels.state import FOCUS, Snapshot, Space, Workspace
 from surrogates.kernels.jit import Record, inner, plain_int
 from surrogates.kernels.lanes import LANES, fma, largest, load, splat, store, total
 
@@ -59,7 +59,7 @@ def _is_candidate(pack: Pack, space: Space, best: Snapshot, workspace: Workspace
     pending = cell.open
     for turn in range(len(space.sequence)):
         number = space.sequence[turn]
-        if pending >> number & 1:
+        if number != FOCUS and pending >> number & 1:
             pending ^= 1 << number
             goal, value = space.goals[number], goal_value(pack, space, workspace, number)
             if not value <= (goal.ceiling if goal.objective < 0 else cell.ceiling[goal.objective]):

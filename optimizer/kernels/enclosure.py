@@ -13,8 +13,7 @@ from optimizer.kernels.state import Workspace
 from surrogates.kernels.bank import HIGH, LOW, SLACK, TREES
 from surrogates.kernels.jit import Record, inner, plain_int
 from surrogates.kernels.lanes import LANES, fma, if_at_most, least, load, magnitude, most, splat, store, total
-from surrogates.kernels.models import ROUNDING
-from surrogates.kernels.networks import network_form
+from surrogates.kernels.networks import ROUNDING, network_form
 from surrogates.kernels.trees import tree_range
 
 PADDING = 1e-12  # relative, on the range of a ratio
@@ -64,8 +63,11 @@ def form_range(walk: Record, count: int) -> tuple[float, float, int]:
 
 
 @inner
-def enclose(pack: Pack, quantity: Record, cell: Record, workspace: Workspace) -> float:
-    """The radius, or NaN if the quantity is undefined on the cell. For RATIO, PRODUCT and MODELLED."""
+def enclose(pack: Pack, quantity: Record, cell: Record, workspace: Workspace, gain: float, ceiling: float) -> float:
+    """The radius, or NaN if the quantity is undefined on the cell. For RATIO, PRODUCT and MODELLED.
+
+    It is drawn only as tight as is of use in showing `gain × quantity > ceiling`.
+    """
     walk, scratch, ids = workspace.walk[0], workspace.scratch, workspace.ids
     for coal in range(walk.size):
         walk.unit[coal] = pack.bottoms[ids[coal], quantity.first]
@@ -77,6 +79,7 @@ def enclose(pack: Pack, quantity: Record, cell: Record, workspace: Workspace) ->
             return np.nan
         store(walk.scaled, (corner, 0), shares * (1 / weight))
     if quantity.kind == RATIO:
+        walk.least, walk.most = -np.inf, np.inf
         return 0.0
     if not _linearise(pack, quantity, cell, workspace):
         return np.nan
@@ -85,6 +88,7 @@ def enclose(pack: Pack, quantity: Record, cell: Record, workspace: Workspace) ->
     notes, scale, offset = scratch.notes, quantity.inputs, quantity.inputs + 1
     has_offset = quantity.kind == MODELLED
     offset_error = notes[SLACK, offset] if has_offset else 0.0
+    offset_low, offset_high = (notes[LOW, offset], notes[HIGH, offset]) if has_offset else (0.0, 0.0)
     scale_error = notes[SLACK, scale]
     scale_middle = (notes[LOW, scale] + notes[HIGH, scale]) / 2
     scale_radius = notes[HIGH, scale] - scale_middle
@@ -92,23 +96,30 @@ def enclose(pack: Pack, quantity: Record, cell: Record, workspace: Workspace) ->
         walk.plane[coal] = scratch.rows[0, coal, offset] if has_offset else 0.0
         walk.point[coal] = scratch.rows[0, coal, scale]
     if quantity.kind == MODELLED:
-        radius, low, high = _enclose_model(pack, quantity, cell, workspace)
+        level = (ceiling - min(gain * offset_low, gain * offset_high)) / abs(gain)
+        level /= abs(scale_middle) - np.copysign(scale_radius, level)
+        radius, low, high = _enclose_model(pack, quantity, cell, workspace, gain * scale_middle, level)
     else:  # the first factor's form is exact, and already in place
         radius, low, high = 0.0, notes[LOW, 0], notes[HIGH, 0]
 
-    # scale × core = s₀ core + c₀ (scale - s₀) + (scale - s₀)(core - c₀), about their middles
     middle = (low + high) / 2
+    reach = abs(scale_middle) * (high - middle) + scale_radius * max(abs(low), abs(high))
+    walk.least, walk.most = offset_low + scale_middle * middle - reach, offset_high + scale_middle * middle + reach
+
+    # scale × core = s₀ core + c₀ (scale - s₀) + (scale - s₀)(core - c₀), about their middles
     tilt = load(walk.point, 0) - load(walk.unit, 0) * scale_middle
     store(walk.form, 0, load(walk.plane, 0) + load(walk.form, 0) * scale_middle + tilt * middle)
     return offset_error + abs(scale_middle) * radius + abs(middle) * scale_error + scale_radius * (high - middle)
 
 
 @inner
-def _enclose_model(pack: Pack, quantity: Record, cell: Record, workspace: Workspace) -> tuple[float, float, float]:
+def _enclose_model(
+    pack: Pack, quantity: Record, cell: Record, workspace: Workspace, sign: float, level: float
+) -> tuple[float, float, float]:
     """Leaves the model's own form in the walk, and returns its radius and its range."""
     walk, scratch, model = workspace.walk[0], workspace.scratch, pack.bank.models[quantity.model]
     if model.kind == TREES:
-        low, high = tree_range(pack.bank, model, scratch)
+        low, high = tree_range(pack.bank, model, scratch, sign, level)
         radius = (high - low) / 2
         store(walk.form, 0, load(walk.unit, 0) * (low + radius))
         return radius, low, high
@@ -117,7 +128,7 @@ def _enclose_model(pack: Pack, quantity: Record, cell: Record, workspace: Worksp
     )
     low, high, _ = form_range(walk, cell.count)
     radius += ROUNDING * (max(abs(low), abs(high)) + radius)
-    return radius, low - radius, high + radius
+    return radius, max(low - radius, scratch.notes[LOW, 0]), min(high + radius, scratch.notes[HIGH, 0])
 
 
 @inner

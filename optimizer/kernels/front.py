@@ -7,9 +7,9 @@ blends (objectives, cost, fewest coals, names, shares) is total.
 from typing import Any
 
 from fuels.ratio import Floats, Ints
-from optimizer.kernels.state import MAX_OBJECTIVES, Snapshot
+from optimizer.kernels.state import MAX_OBJECTIVES, TILE, Snapshot
 from surrogates.kernels.jit import inner
-from surrogates.kernels.lanes import LANES, if_at_most, least, load, smallest, splat
+from surrogates.kernels.lanes import LANES, bits_at_most, if_at_most, least, load, lowest_bit, smallest, splat
 
 HUGE = 1e300
 KEY_WIDTH = 2.0**-29  # relative; values with one key are closer than this
@@ -28,26 +28,45 @@ key = inner(rounded)
 def ceiling_for(best: Snapshot, objective: int, floor: Floats) -> float:
     """Above this in one objective, a blend that is no lower than `floor` in the others is dominated."""
     a, b = (objective + 1) % MAX_OBJECTIVES, (objective + 2) % MAX_OBJECTIVES
-    lowest = splat(HUGE)
-    for at in range(0, best.keys.shape[1], LANES):
-        rival = if_at_most(load(best.keys, (a, at)), floor[a], load(best.keys, (objective, at)), HUGE)
-        lowest = least(lowest, if_at_most(load(best.keys, (b, at)), floor[b], rival, HUGE))
-    ceiling = smallest(lowest)
+    keys, tiles, ceiling = best.keys, best.tiles, HUGE
+    for first in range(0, tiles.shape[1], LANES):
+        near = bits_at_most(load(tiles, (a, first)), floor[a]) & bits_at_most(load(tiles, (b, first)), floor[b])
+        near &= bits_at_most(load(tiles, (objective, first)), ceiling)
+        lowest = splat(ceiling)
+        while near:
+            tile = TILE * (first + lowest_bit(near))
+            near &= near - 1
+            for at in range(tile, tile + TILE, LANES):
+                rival = if_at_most(load(keys, (a, at)), floor[a], load(keys, (objective, at)), HUGE)
+                lowest = least(lowest, if_at_most(load(keys, (b, at)), floor[b], rival, HUGE))
+            ceiling = smallest(lowest)
     return ceiling + abs(ceiling) * KEY_WIDTH
+
+
+@inner
+def _no_higher(table: Floats, first: int, floor: Floats) -> int:
+    """One bit for each of eight columns that is nowhere above `floor`."""
+    bits = -1
+    for objective in range(MAX_OBJECTIVES):
+        bits &= bits_at_most(load(table, (objective, first)), floor[objective])
+    return bits
 
 
 @inner
 def match(best: Snapshot, floor: Floats) -> int:
     """BEATEN if a known blend dominates `floor`, the number of one that equals it, or UNMATCHED."""
     keys = best.keys
-    for at in range(0, keys.shape[1], LANES):
-        rival = if_at_most(load(keys, (1, at)), floor[1], load(keys, (0, at)), HUGE)
-        if smallest(if_at_most(load(keys, (2, at)), floor[2], rival, HUGE)) > floor[0]:
-            continue
-        for blend in range(at, at + LANES):
-            first, second, third = keys[0, blend], keys[1, blend], keys[2, blend]
-            if first <= floor[0] and second <= floor[1] and third <= floor[2]:
-                return blend if first == floor[0] and second == floor[1] and third == floor[2] else BEATEN
+    for first in range(0, best.tiles.shape[1], LANES):
+        near = _no_higher(best.tiles, first, floor)
+        while near:
+            tile = TILE * (first + lowest_bit(near))
+            near &= near - 1
+            for at in range(tile, tile + TILE, LANES):
+                rivals = _no_higher(keys, at, floor)
+                if rivals:
+                    blend = at + lowest_bit(rivals)
+                    is_equal = keys[0, blend] == floor[0] and keys[1, blend] == floor[1] and keys[2, blend] == floor[2]
+                    return blend if is_equal else BEATEN
     return UNMATCHED
 
 

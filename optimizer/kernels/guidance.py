@@ -8,7 +8,7 @@ import numpy as np
 
 from optimizer.kernels.state import WIDTHS, Space, Workspace
 from surrogates.kernels.jit import Record, inner
-from surrogates.kernels.lanes import fma, load, splat, store, total
+from surrogates.kernels.lanes import Lanes, fma, load, splat, store, total
 
 LEARNING = 0.1  # the weight of the newest error
 FORGETTING = 0.995  # at each look, so that a width that was given up on is tried again
@@ -60,6 +60,46 @@ def learn_error(outlook: Record) -> None:
     known, error = outlook.errors[outlook.width], outlook.error
     if error < np.inf:
         outlook.errors[outlook.width] = known + LEARNING * (min(error, 2 * known) - known) if known > 0 else error
+
+
+@inner
+def _longest_axis(walk: Record, count: int) -> Lanes:
+    """Of the corners in `walk.fresh`: a few turns of the power method, from the farthest."""
+    axis, longest = splat(0.0), 0.0
+    for corner in range(count):
+        away = load(walk.fresh, (corner, 0))
+        if total(away * away) > longest:
+            axis, longest = away, total(away * away)
+    for _ in range(2):
+        turned = splat(0.0)
+        for corner in range(count):
+            away = load(walk.fresh, (corner, 0))
+            turned = fma(away, total(away * axis), turned)
+        axis = turned * (1 / longest)
+    return axis
+
+
+@inner
+def halving_plane(space: Space, workspace: Workspace, cell: Record) -> bool:
+    """Leave in `walk.form` a plane across the cell's longest axis, as the model in focus sees it.
+
+    That keeps wide cells round, which the planes of shares cannot. False if the cell is not one of those.
+    """
+    walk, ids = workspace.walk[0], workspace.ids
+    if walk.focus < 0 or not space.round_width**2 < _place_corners(space, workspace, cell, walk.focus) < np.inf:
+        return False
+    axis = _longest_axis(walk, cell.count)
+    for coal in range(walk.size):
+        walk.unit[coal] = space.place_weights[walk.focus, ids[coal]]
+        walk.form[coal] = total(load(space.places, (walk.focus, ids[coal], 0)) * axis) * walk.unit[coal]
+    low, high, mean = np.inf, -np.inf, 0.0
+    for corner in range(cell.count):
+        shares = load(cell.corners, (corner, 0))
+        along = total(shares * load(walk.form, 0)) / total(shares * load(walk.unit, 0))
+        low, high, mean = min(low, along), max(high, along), mean + along / cell.count
+    middle = (low + high) / 4 + mean / 2
+    store(walk.form, 0, fma(load(walk.unit, 0), -middle, load(walk.form, 0)))
+    return low < middle < high
 
 
 @inner

@@ -13,6 +13,9 @@ MAX_CORNERS = 256
 MAX_OBJECTIVES = 3
 MAX_GOALS = 62  # one bit each in `CELL.open`
 QUICK_ROWS = 32  # of the sieve, for which a walk keeps the sums of a set but its last coal
+FREE_SPLITS = 20  # below this many cells on the stack, a split need not halve the range of a share
+FOCUS = -1  # in a sequence of goals: whichever the cell has in focus
+TILE = 2 * LANES  # blends of a front that lie near each other
 WIDTHS = 64  # classes of a cell's width, each a fifth narrower than the last
 
 _LANE = ("f8", LANES)
@@ -28,7 +31,9 @@ CELL = np.dtype(
         ("ceiling", *_LANE),  # a blend with a higher objective is dominated
         ("count", "i8"),
         ("open", "i8"),  # one bit for each goal that some blend of the cell may still miss
-        ("_", "i8", LANES - 2),
+        ("focus", "i8"),  # its parent's
+        ("resting", "i8"),  # one bit for each goal that was met at its parent's centre
+        ("_", "i8", LANES - 4),
     ]
 )
 
@@ -46,6 +51,8 @@ WALK = np.dtype(
         ("branch_hint", *_LANE),  # the corner with the best objective, whose half is explored first
         ("positions", "i8", LANES),  # of the set's coals in `Space.order`, descending
         ("focus", "i8"),  # the goal whose model is nearest to ruling out the cell, or -1
+        ("least", "f8"),  # the range of the quantity that was last enclosed
+        ("most", "f8"),
         ("unsettled", "f8"),  # the least objective of the continuous cells that grew too small to split
         ("level", "i8"),  # whether some objective can at best equal a known blend's
         *[(name, "i8") for name in ("has_centre", "size", "descend", "height", "found", "cells", "sets", "done")],
@@ -79,12 +86,14 @@ class Space(NamedTuple):
     steps: int
     grain: float  # one for whole steps; for continuous shares, the width at which a cell is given up
     max_coals: int
+    round_width: float  # a cell whose places spread further is split across its longest axis
 
 
 class Snapshot(NamedTuple):
     """The archive as it stood a moment ago, and the linear rows `row · shares <= 0` it implies."""
 
     keys: Floats  # [three objectives and cost, blend], rounded and padded with infinity
+    tiles: Floats  # [objective, tile]: the least key in each
     ids: Ints
     counts: Floats
     rows: Floats  # [coal, row]

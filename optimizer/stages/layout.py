@@ -2,14 +2,27 @@
 
 import numpy as np
 
-from fuels.ratio import Floats
+from fuels.ratio import Floats, Ints
 from optimizer.archive import Archive
 from optimizer.blends import Blends
 from optimizer.gauge import pack_of
 from optimizer.kernels.branch import FEW
 from optimizer.kernels.front import HUGE, KEY_WIDTH, rounded
 from optimizer.kernels.quantities import Pack
-from optimizer.kernels.state import CELL, GOAL, MAX_COALS, MAX_OBJECTIVES, OUTLOOK, WALK, Snapshot, Space, Workspace
+from optimizer.kernels.state import (
+    CELL,
+    FOCUS,
+    FREE_SPLITS,
+    GOAL,
+    MAX_COALS,
+    MAX_OBJECTIVES,
+    OUTLOOK,
+    TILE,
+    WALK,
+    Snapshot,
+    Space,
+    Workspace,
+)
 from optimizer.linear import implied_rows, row_of
 from optimizer.problem import Goal, Limit, LimitKind, Problem, Rules
 from optimizer.quantities import Modelled
@@ -21,6 +34,7 @@ from surrogates.networks import Network
 
 CONTINUOUS_STEPS = 10_000  # what continuous shares add up to in the kernels
 GRAIN = 1e-3  # of those
+ROUND_WIDTH, FRONT_ROUND_WIDTH = 0.08, 0.25  # on a front, the shares that no model feels matter as well
 SIEVED_COALS = 25  # with fewer, sums of rows cost more than they save
 SUMMED_ROWS, SUM_WEIGHTS = 8, (0.15, 0.5, 1.5)
 
@@ -50,13 +64,11 @@ def _floors(table: Floats, first: float) -> Floats:
 
 
 def _places(goals: list[Goal], coals: int) -> tuple[Floats, Floats]:
-    """Where each goal's model sees each coal, in the ratios that move it most, and the weights by which those mix."""
+    """Where each goal's model sees each coal, along the axes that matter most, and the weights by which those mix."""
     places, weights = aligned((len(goals), coals, LANES)), np.ones((len(goals), coals))
     for number, quantity in enumerate(goal.quantity for goal in goals):
         if isinstance(quantity, Modelled):
-            points = np.nan_to_num([ratio.alone() for ratio in quantity.layout.ratios]).T * quantity.sway.slopes
-            main = np.argsort(-points.std(axis=0))[:LANES]
-            places[number, :, : len(main)] = points[:, main]
+            places[number, :, : quantity.places.shape[1]] = quantity.places
             weights[number] = quantity.features[0].bottom
     return places, weights
 
@@ -69,7 +81,7 @@ def _expense(goal: Goal) -> tuple[bool, int]:
 
 def empty_workspace(pack: Pack, room: int, grains: float = CONTINUOUS_STEPS / GRAIN) -> Workspace:
     """For `room` candidates, and shares that are split no finer than one of so many `grains`."""
-    depth = MAX_COALS * (int(np.log2(grains)) + 2)  # each split halves the range of a share
+    depth = MAX_COALS * (int(np.log2(grains)) + 2) + FREE_SPLITS  # each other split halves the range of a share
     workspace = Workspace(
         walk=aligned(1, WALK),
         cells=aligned(depth, CELL),
@@ -81,7 +93,7 @@ def empty_workspace(pack: Pack, room: int, grains: float = CONTINUOUS_STEPS / GR
         found_counts=np.zeros((room + FEW, LANES)),
         scratch=scratch_for(pack.bank, spare_inputs=3),
     )
-    workspace.walk["unsettled"] = np.inf
+    workspace.walk["unsettled"], workspace.walk["focus"] = np.inf, -1
     return workspace
 
 
@@ -108,6 +120,7 @@ class Layout:
         table["slip"][len(objectives) : -1] = [_slip(problem, limit) for limit in limits]
 
         sequence = sorted(range(len(goals) - 1), key=lambda number: _expense(goals[number]))
+        sequence.insert(sum(not isinstance(goal.quantity, Modelled) for goal in goals[:-1]), FOCUS)
         if len(objectives) > 1:  # the other objectives' bounds lower a ratio's ceiling
             sequence += [number for number, goal in enumerate(objectives) if goal.ratio]
         self._sequence = np.array(sequence)
@@ -134,6 +147,7 @@ class Layout:
             steps=rules.steps or CONTINUOUS_STEPS,
             grain=1.0 if rules.steps else GRAIN,
             max_coals=rules.slots,
+            round_width=ROUND_WIDTH if len(self.problem.objectives) == 1 else FRONT_ROUND_WIDTH,
         )
 
 
@@ -145,23 +159,37 @@ def _sums_of(rows: Floats) -> list[Floats]:
     return list(sums / (abs(sums).max(axis=1, keepdims=True) + 1.0) - 1e-9)
 
 
+def _tiled(keys: Floats) -> Ints:
+    """An order in which each `TILE` blends lie together: strips of the first objective, sorted by the second."""
+    count = keys.shape[1]
+    strip = TILE * max(1, round((count / TILE) ** 0.5))
+    return np.lexsort((keys[1], np.arange(count) // strip))
+
+
 def snapshot(archive: Archive, cutoff: float, space: Space, rows: Floats, penalty: Floats | None) -> Snapshot:
-    objectives = archive.evaluator.problem.objectives
+    problem = archive.evaluator.problem
+    objectives = problem.objectives
     ranks, blends = archive.ranks, archive.blends.widened(LANES)
     if cutoff < archive.best:  # the kernels take it as a key of no blend, which loses every tie
         ranks, blends = np.array([[cutoff, 1e200]]), Blends(np.zeros((1, LANES), np.int64), np.zeros((1, LANES)))
     keys = np.zeros((MAX_OBJECTIVES + 1, len(ranks)))
     keys[[*range(len(objectives)), MAX_OBJECTIVES]] = rounded(ranks).T
+    order = _tiled(keys)
+    keys, blends = keys[:, order], blends[order]
     implied = []
     if len(objectives) == 1 and len(ranks) and (ratio := objectives[0].ratio):
         ceiling = keys[0, 0] + abs(keys[0, 0]) * KEY_WIDTH
         rows = np.vstack([row_of(ratio, ceiling), rows])
         implied = implied_rows(ratio, ceiling, penalty)
+    elif len(objectives) == 1 and len(ranks) and keys[0, 0] <= rounded(objectives[0].floor):
+        cost = keys[MAX_OBJECTIVES, 0]  # at a model's cap, only the tie-break is left
+        rows = np.vstack([row_of(problem.cost.ratio, cost + abs(cost) * KEY_WIDTH), rows])
     rows = np.vstack([*implied, rows])
     sums = _sums_of(rows[:, space.order]) if implied and len(space.order) >= SIEVED_COALS else []
     sieve = in_lanes(np.vstack([*sums, rows[:, space.order]]).T)
     return Snapshot(
-        keys=in_lanes(keys, np.inf),
+        keys=(keys := in_lanes(keys, np.inf, TILE)),
+        tiles=in_lanes(keys.reshape(len(keys), -1, TILE).min(axis=2), np.inf),
         ids=blends.ids,
         counts=np.rint(blends.shares * space.steps),
         rows=in_lanes(rows.T),

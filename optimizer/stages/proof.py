@@ -23,11 +23,12 @@ from optimizer.stages.regions import Regions, regions_lead, suits_regions
 from optimizer.threads import cores, together
 
 CHUNK_SECONDS = 0.005  # between looks at the clock and the archive
+BLEND_SECONDS = 5e-6  # longer for each blend of a front, which every look sorts again
 FIRST_BUDGET = 400
 MOST_TIME, SOME_TIME = 0.9, 0.1  # the regions' part of the time where they lead, and else, when they only give a bound
 HALF_TIME = 0.5  # their part once the walk is not expected to end, when the bound is all that a proof can give
 HOPELESS = 0.5  # of the walk: the most that its pace so far would get through in the time allowed
-HEAD_START = 0.5  # seconds that a thread walks sets before it spares any time for that bound
+HEAD_START, HEAD_PART = 3.0, 0.25  # seconds, and part of the time, to walk sets before sparing any for that bound
 
 
 @dataclass(frozen=True)
@@ -109,11 +110,12 @@ class _Prover:
         self.rules = rules
         self.regions: Regions | None = None
         # The kernels do not see the mills, so most of their candidates then fail.
-        self.room = 4096 if problem.rules.mills else 16 if len(problem.objectives) == 1 else 512
+        self.room = 4096 if problem.rules.mills else 16 if len(problem.objectives) == 1 else 2048
         self.walkers: list[_Walker] = []  # of the whole walk
         self.workspaces: list[Workspace] = []
         self.lock, self.stop = threading.Lock(), threading.Event()
         self.takes_regions = suits_regions(problem) and archive.cutoff == np.inf
+        self.head_start = min(HEAD_START, HEAD_PART * options.seconds_left)
         self.regions_lead = regions_lead(problem)
 
     @property
@@ -135,7 +137,7 @@ class _Prover:
         explore(self.layout.pack, walk.space, walk.best, workspace, walker.budget, self.room)
         found = int(workspace.walk["found"][0])
         if found < self.room:
-            pace = CHUNK_SECONDS / (time.perf_counter() - began)
+            pace = (CHUNK_SECONDS + BLEND_SECONDS * len(self.archive)) / (time.perf_counter() - began)
             walker.budget = max(1, int(walker.budget * min(pace, 2.0)))
         with self.lock:
             self.archive.offer(Blends(workspace.found_ids[:found], workspace.found_counts[:found] / walk.space.steps))
@@ -153,7 +155,7 @@ class _Prover:
         """The regions, if they are behind with their part of a thread's time."""
         if not self.takes_regions:
             return None
-        due = SOME_TIME * (seconds - HEAD_START)
+        due = SOME_TIME * (seconds - self.head_start)
         if self.regions_lead:
             due = MOST_TIME * seconds
         elif self._is_hopeless(walker, seconds):

@@ -11,7 +11,7 @@ from surrogates.kernels.jit import aligned, padded
 from surrogates.kernels.lanes import LANES
 
 TREES, NETWORK = 0, 1
-BLOCK = 2 * LANES  # layer widths are padded to this
+AT_ONCE = 4  # sums of a matrix product. More would not fit the registers, and fewer would wait for each other
 
 # `reals`, `bits` and `parts` are where the model's share of each array starts.
 MODEL = np.dtype(
@@ -53,7 +53,7 @@ LIVE, NOISY = 0, 1
 
 def _joined(arrays: Sequence[NDArray[Any]], dtype: type) -> tuple[NDArray[Any], Ints]:
     starts = np.cumsum([0] + [padded(len(array), LANES) for array in arrays])
-    joined = aligned(int(starts[-1]) + LANES, dtype)
+    joined = aligned(int(starts[-1]) + AT_ONCE * LANES, dtype)
     for start, array in zip(starts, arrays, strict=False):
         joined[start : start + len(array)] = array
     return joined, starts[:-1]
@@ -69,7 +69,7 @@ def bank_of(models: Sequence[Packed]) -> Bank:
 
 def scratch_for(bank: Bank, spare_inputs: int = 0) -> Scratch:
     inputs = int(bank.models["inputs"].max(initial=0)) + spare_inputs
-    width = padded(max(inputs, int(bank.parts["width"].max(initial=0))), BLOCK)
+    width = padded(max(inputs, int(bank.parts["width"].max(initial=0))), AT_ONCE * LANES)
     layers = (bank.parts[model["parts"] :][: model["part_count"]] for model in bank.models)
     neurons = max((int(parts["width"].sum()) for parts in layers), default=0)
     return Scratch(

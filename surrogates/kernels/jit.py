@@ -62,9 +62,9 @@ def padded(count: int, multiple: int) -> int:
     return max(1, -(-count // multiple)) * multiple
 
 
-def in_lanes(table: NDArray[np.float64], fill: float = 0.0) -> NDArray[np.float64]:
+def in_lanes(table: NDArray[np.float64], fill: float = 0.0, multiple: int = LANES) -> NDArray[np.float64]:
     """A copy whose rows fill whole vectors."""
-    wide = aligned((*table.shape[:-1], padded(table.shape[-1], LANES)))
+    wide = aligned((*table.shape[:-1], padded(table.shape[-1], multiple)))
     wide[:] = fill
     wide[..., : table.shape[-1]] = table
     return wide

@@ -156,6 +156,17 @@ def if_at_most(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
+def bits_at_most(typing: Any, a: Any, b: Any) -> Any:
+    """One bit for each lane in which `a <= b`."""
+
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        lanes = builder.bitcast(builder.fcmp_ordered("<=", a, b), ir.IntType(LANES))
+        return builder.zext(lanes, ir.IntType(64))
+
+    return types.int64(a, b), _lanewise(emit)
+
+
+@intrinsic
 def total(typing: Any, lanes: Any) -> Any:
     return types.float64(lanes), _fold(ir.IRBuilder.fadd)
 

@@ -1,14 +1,15 @@
 """Entry points that run or bound a model of either kind."""
 
+import numpy as np
+
 from fuels.ratio import Floats
 from surrogates.kernels.bank import HIGH, LOW, SLACK, TREES, Bank, Scratch
 from surrogates.kernels.jit import Record, inner, kernel, plain_int
-from surrogates.kernels.networks import network_form, network_values
+from surrogates.kernels.networks import ROUNDING, network_form, network_values
 from surrogates.kernels.references import by_reference
 from surrogates.kernels.trees import tree_range, tree_value
 
 BATCH = 8  # points that share one pass through a network
-ROUNDING = 1e-10  # relative padding on a network's bound, far beyond float64 rounding
 
 
 @inner
@@ -40,7 +41,7 @@ def bound_trees(bank: Bank, scratch: Scratch, low: Floats, high: Floats) -> tupl
     bank, scratch = by_reference(bank), by_reference(scratch)
     for feature in range(len(low)):
         scratch.notes[LOW, feature], scratch.notes[HIGH, feature] = low[feature], high[feature]
-    return tree_range(bank, bank.models[0], scratch)
+    return tree_range(bank, bank.models[0], scratch, 1.0, np.inf)
 
 
 @kernel
@@ -57,3 +58,4 @@ def enclose_boxes(
                 scratch.rows[0, 1 + axis, feature] = axes[axis, feature] * radii[box, axis]
         radius = network_form(bank, model, scratch, one[0], single, one, single, forms[box], free)
         forms[box, free + 1] = radius + ROUNDING * (abs(forms[box, 0]) + radius)
+        forms[box, free + 2], forms[box, free + 3] = scratch.notes[LOW, 0], scratch.notes[HIGH, 0]

@@ -8,49 +8,44 @@ matrix, so a layer is one matrix product.
 import numpy as np
 
 from fuels.ratio import Floats
-from surrogates.kernels.bank import AWAKE, BLOCK, LIVE, NOISY, SLACK, Bank, Scratch
+from surrogates.kernels.bank import AT_ONCE, AWAKE, HIGH, LIVE, LOW, NOISY, SLACK, Bank, Scratch
 from surrogates.kernels.jit import Record, inner, plain_int
 from surrogates.kernels.lanes import LANES, fma, least, load, magnitude, most, splat, store
 
-ROWS_AT_ONCE = 4
+ROUNDING = 1e-10  # relative padding on a bound, far beyond float64 rounding
 
 
 @inner
 def _multiply(reals: Floats, weights: int, width: int, scratch: Scratch, side: int, rows: int, live: int) -> None:
     """`scratch.rows[1 - side] = scratch.rows[side] @ W`, over the live inputs only."""
     matrix, lists = scratch.rows, scratch.lists
-    for row in range(0, rows, ROWS_AT_ONCE):
-        for column in range(0, width, BLOCK):
-            a0 = a1 = b0 = b1 = c0 = c1 = d0 = d1 = splat(0.0)
+    for row in range(0, rows, AT_ONCE):
+        for column in range(0, width, LANES):
+            a = b = c = d = splat(0.0)
             for entry in range(live):
-                neuron = np.uint64(lists[LIVE, entry])
-                at = weights + lists[LIVE, entry] * width + column
-                left, right = load(reals, at), load(reals, at + LANES)
-                a, b = matrix[side, row, neuron], matrix[side, row + 1, neuron]
-                c, d = matrix[side, row + 2, neuron], matrix[side, row + 3, neuron]
-                a0, a1, b0, b1 = fma(left, a, a0), fma(right, a, a1), fma(left, b, b0), fma(right, b, b1)
-                c0, c1, d0, d1 = fma(left, c, c0), fma(right, c, c1), fma(left, d, d0), fma(right, d, d1)
-            store(matrix, (1 - side, row, column), a0)
-            store(matrix, (1 - side, row, column + LANES), a1)
-            store(matrix, (1 - side, row + 1, column), b0)
-            store(matrix, (1 - side, row + 1, column + LANES), b1)
-            store(matrix, (1 - side, row + 2, column), c0)
-            store(matrix, (1 - side, row + 2, column + LANES), c1)
-            store(matrix, (1 - side, row + 3, column), d0)
-            store(matrix, (1 - side, row + 3, column + LANES), d1)
+                neuron, own = np.uint64(lists[LIVE, entry]), load(reals, weights + lists[LIVE, entry] * width + column)
+                a, b = fma(own, matrix[side, row, neuron], a), fma(own, matrix[side, row + 1, neuron], b)
+                c, d = fma(own, matrix[side, row + 2, neuron], c), fma(own, matrix[side, row + 3, neuron], d)
+            store(matrix, (1 - side, row, column), a)
+            store(matrix, (1 - side, row + 1, column), b)
+            store(matrix, (1 - side, row + 2, column), c)
+            store(matrix, (1 - side, row + 3, column), d)
 
 
 @inner
 def _multiply_one(reals: Floats, weights: int, width: int, scratch: Scratch, side: int, live: int) -> None:
-    """The same for one row, with the same rounding."""
+    """The same for one row, with the same rounding. What it writes past the layer's width is never read."""
     matrix, lists = scratch.rows, scratch.lists
-    for column in range(0, width, BLOCK):
-        left = right = splat(0.0)
+    for column in range(0, width, AT_ONCE * LANES):
+        a = b = c = d = splat(0.0)
         for entry in range(live):
             at, value = weights + lists[LIVE, entry] * width + column, matrix[side, 0, np.uint64(lists[LIVE, entry])]
-            left, right = fma(load(reals, at), value, left), fma(load(reals, at + LANES), value, right)
-        store(matrix, (1 - side, 0, column), left)
-        store(matrix, (1 - side, 0, column + LANES), right)
+            a, b = fma(load(reals, at), value, a), fma(load(reals, at + LANES), value, b)
+            c, d = fma(load(reals, at + 2 * LANES), value, c), fma(load(reals, at + 3 * LANES), value, d)
+        store(matrix, (1 - side, 0, column), a)
+        store(matrix, (1 - side, 0, column + LANES), b)
+        store(matrix, (1 - side, 0, column + 2 * LANES), c)
+        store(matrix, (1 - side, 0, column + 3 * LANES), d)
 
 
 @inner
@@ -101,11 +96,13 @@ def _relax(
     matrix = scratch.rows
     for column in range(0, width, LANES):
         low, high = splat(np.inf), splat(-np.inf)
-        for corner in range(count):
-            value = splat(0.0)
+        for corner in range(0, count, 2):
+            one = other = splat(0.0)
             for row in range(size):
-                value = fma(load(matrix, (side, row, column)), corners[corner, row], value)
-            low, high = least(low, value), most(high, value)
+                form = load(matrix, (side, row, column))
+                one = fma(form, corners[corner, row], one)
+                other = fma(form, corners[np.uint64(min(corner + 1, count - 1)), row], other)
+            low, high = least(low, least(one, other)), most(high, most(one, other))
         radius = splat(0.0)
         for row in range(size, rows):
             radius = radius + magnitude(load(matrix, (side, row, column)))
@@ -116,8 +113,24 @@ def _relax(
             store(matrix, (side, row, column), fma(load(matrix, (side, row, column)), slope, slack * unit[row]))
         for row in range(size, rows):
             store(matrix, (side, row, column), load(matrix, (side, row, column)) * slope)
+        store(scratch.notes, (LOW, column), most(low - radius, 0.0))
+        store(scratch.notes, (HIGH, column), above)
         store(scratch.notes, (AWAKE, column), slope)
         store(scratch.notes, (SLACK, column), slack)
+
+
+@inner
+def _output_range(bank: Bank, model: Record, scratch: Scratch) -> None:
+    """From the last ReLUs' own ranges. A band dips below zero, so it never shows that the output has a floor or cap."""
+    part, notes = bank.parts[model.parts + model.part_count - 1], scratch.notes
+    low = high = bank.reals[model.reals + part.second]
+    for neuron in range(part.size):
+        weight = bank.reals[model.reals + part.first + neuron * part.width]
+        one, other = weight * notes[LOW, neuron], weight * notes[HIGH, neuron]
+        padding = ROUNDING * max(abs(one), abs(other))
+        low += min(one, other) - padding * (min(one, other) != 0)
+        high += max(one, other) + padding * (max(one, other) != 0)
+    notes[LOW, 0], notes[HIGH, 0] = (low, high) if model.part_count > 1 else (-np.inf, np.inf)
 
 
 @inner
@@ -136,6 +149,7 @@ def network_form(
 
     `u` is `size` variables in the corners' hull, where `unit · u = 1`, then `free` variables in [-1, 1].
     On entry, input j is within `scratch.notes[SLACK, j]` of `scratch.rows[0, : size + free, j] · u`.
+    On return, the network also lies between `scratch.notes[LOW, 0]` and `[HIGH, 0]`.
     """
     matrix, reals, side, rows = scratch.rows, bank.reals, plain_int(0), size + free
     for layer in range(model.part_count):
@@ -159,6 +173,7 @@ def network_form(
         if layer + 1 < model.part_count:
             _relax(scratch, side, part.width, rows, unit, size, corners, count)
 
+    _output_range(bank, model, scratch)
     radius = 0.0
     for row in range(size + free):
         form[row] = matrix[side, row, 0]

@@ -12,9 +12,10 @@ from surrogates.kernels.bank import HIGH, LOW, Bank, Scratch
 from surrogates.kernels.jit import Record, inner
 from surrogates.kernels.lanes import (
     LANES,
+    bit_count,
+    bits_at_most,
     by_lowest_bit,
     highest_bit,
-    if_at_most,
     load,
     lowest_bit,
     splat,
@@ -25,6 +26,9 @@ from surrogates.kernels.lanes import (
 STARTED, NOT_ENDED, COVERING = 0, 1, 2
 RUN = 2 * LANES
 FEW_CUTS = 3
+STAGE = 16  # trees between two looks at the sum
+
+Span = tuple[float, float]
 
 
 @inner
@@ -34,41 +38,48 @@ def _bin(reals: Floats, first: int, value: float) -> int:
     The cuts stand in runs of `RUN`, after a count of runs and each run's last cut. Counting
     needs no branch, where a binary search would mispredict at every step.
     """
-    rounded, ends, passed = np.float64(np.float32(value)), int(reals[first]), splat(0.0)
+    rounded, ends, skipped = np.float64(np.float32(value)), int(reals[first]), 0
     for at in range(first + LANES, first + LANES + ends, LANES):
-        passed = passed + if_at_most(load(reals, at), rounded, 1.0, 0.0)
-    skipped = RUN * int(total(passed))
+        skipped += RUN * bit_count(bits_at_most(load(reals, at), rounded))
     run = first + LANES + ends + skipped
-    within = if_at_most(load(reals, run), rounded, 1.0, 0.0) + if_at_most(load(reals, run + LANES), rounded, 1.0, 0.0)
-    return skipped + int(total(within))
+    within = bits_at_most(load(reals, run), rounded) << LANES | bits_at_most(load(reals, run + LANES), rounded)
+    return skipped + bit_count(within)
 
 
 @inner
-def _range_of_bins(bank: Bank, model: Record, scratch: Scratch) -> tuple[float, float]:
+def _range_of_bins(bank: Bank, model: Record, scratch: Scratch, sign: float, level: float) -> Span:
     """With each feature's masks in `scratch.lists`."""
     bits, reach, masks = bank.bits, scratch.reach, scratch.lists
-    for word in range(0, model.words, LANES):
-        alive = load(bits, masks[0, 0] + word)
-        for feature in range(model.inputs):
-            alive = alive & load(bits, masks[0, feature] + word) & load(bits, masks[1, feature] + word)
-        store(reach, word, alive)
-
-    least = greatest = model.base
     starts, leaves = bits[model.bits :], bank.reals[model.reals :]
-    for tree in range(model.trees):
-        first, last = starts[tree], starts[tree + 1] - 1
-        while reach[np.uint64(first)] == 0:
-            first += 1
-        while reach[np.uint64(last)] == 0:
-            last -= 1
-        least += leaves[np.uint64(64 * first + lowest_bit(reach[np.uint64(first)]))]
-        greatest += leaves[np.uint64(64 * last + highest_bit(reach[np.uint64(last)]))]
+    least = greatest = model.base
+    word = 0
+    for stage in range(0, model.trees, STAGE):
+        rest = 64 * model.words + 2 * (stage // STAGE)
+        if (least + leaves[rest] if sign > 0 else -greatest - leaves[rest + 1]) > level:
+            return least + leaves[rest], greatest + leaves[rest + 1]
+        end = min(stage + STAGE, model.trees)
+        while word < starts[end]:
+            alive = load(bits, masks[0, 0] + word)
+            for feature in range(model.inputs):
+                alive = alive & load(bits, masks[0, feature] + word) & load(bits, masks[1, feature] + word)
+            store(reach, word, alive)
+            word += LANES
+        for tree in range(stage, end):
+            first, last = starts[np.uint64(tree)], starts[np.uint64(tree + 1)] - 1
+            while reach[np.uint64(first)] == 0:
+                first += 1
+            while reach[np.uint64(last)] == 0:
+                last -= 1
+            least += leaves[np.uint64(64 * first + lowest_bit(reach[np.uint64(first)]))]
+            greatest += leaves[np.uint64(64 * last + highest_bit(reach[np.uint64(last)]))]
     return least, greatest
 
 
 @inner
-def tree_range(bank: Bank, model: Record, scratch: Scratch) -> tuple[float, float]:
+def tree_range(bank: Bank, model: Record, scratch: Scratch, sign: float, level: float) -> Span:
     """The least and greatest sum over the box in `scratch.notes[LOW]` and `[HIGH]`.
+
+    Once it is certain that `sign × sum > level`, the later trees count with all their leaves.
 
     Trees reach their extremes on different sides of a threshold. So a box that crosses only a few is taken bin by
     bin, which is exact; otherwise no box across a threshold would ever be tight, however small.
@@ -83,13 +94,13 @@ def tree_range(bank: Bank, model: Record, scratch: Scratch) -> tuple[float, floa
         masks[2, feature] = high - low
         crossed += high - low
     if crossed > FEW_CUTS:
-        return _range_of_bins(bank, model, scratch)
+        return _range_of_bins(bank, model, scratch, sign, level)
     for feature in range(model.inputs):
         masks[0, feature] -= masks[2, feature] * words
         masks[3, feature] = 0
     least, greatest, feature = np.inf, -np.inf, 0
     while feature < model.inputs:
-        value = _range_of_bins(bank, model, scratch)[0]
+        value = _range_of_bins(bank, model, scratch, sign, np.inf)[0]
         least, greatest, feature = min(least, value), max(greatest, value), 0
         while feature < model.inputs:  # an odometer, with each feature's turn in `masks[3]`
             step = 1 if masks[3, feature] < masks[2, feature] else -masks[3, feature]

@@ -36,7 +36,7 @@ def clip_simplex(workspace, planes):
 
 @numba.njit(_nrt=False)
 def radius_of(pack, workspace):
-    return enclose(pack, pack.quantities[0], workspace.cells[0], workspace)
+    return enclose(pack, pack.quantities[0], workspace.cells[0], workspace, 1.0, np.inf)
 
 
 def workspace_for(quantity, size):

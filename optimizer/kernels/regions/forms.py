@@ -5,8 +5,8 @@ import numpy as np
 from optimizer.kernels.regions.state import Atlas, Workspace
 from surrogates.kernels.bank import HIGH, LOW, SLACK, TREES
 from surrogates.kernels.jit import Record, inner, plain_int
-from surrogates.kernels.models import ROUNDING, model_values
-from surrogates.kernels.networks import network_form
+from surrogates.kernels.models import model_values
+from surrogates.kernels.networks import ROUNDING, network_form
 from surrogates.kernels.trees import cut_between, tree_range
 
 LEAST_EFFECT = 1e-4  # of a goal's spread: a coordinate that moves it less is not split
@@ -18,7 +18,7 @@ def _tree_range(atlas: Atlas, workspace: Workspace, goal: Record) -> tuple[float
     notes, box = workspace.scratch.notes, workspace.region.box
     for feature in range(goal.inputs):
         notes[LOW, feature], notes[HIGH, feature] = box[LOW, goal.first + feature], box[HIGH, goal.first + feature]
-    return tree_range(atlas.bank, atlas.bank.models[goal.model], workspace.scratch)
+    return tree_range(atlas.bank, atlas.bank.models[goal.model], workspace.scratch, 1.0, np.inf)
 
 
 @inner
