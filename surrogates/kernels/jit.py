@@ -15,7 +15,7 @@ import numpy as np
 import platformdirs
 from numpy.typing import DTypeLike, NDArray
 
-from surrogates.kernels.compiler import InnerCompiler, KernelCache
+from surrogates.kernels.compiler import InnerCompiler, KernelCache, KernelCompiler
 from surrogates.kernels.lanes import LANES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -35,7 +35,7 @@ def kernel(function: Function) -> Function:
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(cache_folder(Path(function.__code__.co_filename).parent, usual))
     try:
-        compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+        compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
         compiled._cache = KernelCache(function)
         return cast(Function, compiled)
     finally:
