@@ -1,6 +1,5 @@
 """The best blends so far: one for a single objective, the non-dominated set for several."""
 
-import moocore
 import numpy as np
 
 from fuels.ratio import Floats
@@ -23,6 +22,7 @@ class Archive:
         self.blends = Blends.none()
         self.ranks: Floats = np.zeros((0, len(evaluator.problem.objectives) + 1))  # objectives, then cost
         self.changes = 0
+        self.leads = np.zeros(len(evaluator.problem.coals), bool)  # coals among which the proof looks first
 
     def __len__(self) -> int:
         return len(self.blends)
@@ -36,6 +36,15 @@ class Archive:
     def satisfied(self) -> bool:
         """Whether there is no need to look further."""
         return self.first_feasible and bool(len(self))
+
+    def start_from(self, blends: Blends) -> None:
+        """Where none of them is allowed here, the answer is still likely to have many of their coals."""
+        if not self.offer(blends):
+            self.leads[blends.ids[blends.shares > 0]] = True
+
+    @property
+    def has_start(self) -> bool:
+        return bool(len(self) or self.leads.any())
 
     def offer(self, blends: Blends) -> bool:
         """Returns whether any blend was taken."""
@@ -52,6 +61,8 @@ class Archive:
         if keys.shape[1] == 2:
             rows = np.flatnonzero(keys[:, 0] == keys[:, 0].min())
         else:
+            import moocore  # only fronts wait for it
+
             rows = np.flatnonzero(moocore.is_nondominated(keys[:, :-1], keep_weakly=True))
         ids, shares = blends.ids[rows], blends.shares[rows]
         order = np.column_stack([keys[rows], (shares > 0).sum(axis=1), ids, shares])

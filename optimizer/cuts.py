@@ -17,7 +17,8 @@ MAX_INPUTS = 6
 SAMPLES = 400
 DIRECTIONS = 5
 WORTHWHILE = 0.1  # of the sampled blends that a cut must be able to remove
-ROUNDS, MAX_WIDTH = 22, 1200
+FEWEST_ROUNDS, ROUNDS, MAX_WIDTH = 9, 24, 1200
+SETTLED = 0.04  # standard deviations: cuts that move less in three rounds are done
 FEWEST_SETS = 500  # for three inputs; each further input needs a hundred times more to pay for itself
 HULL_STEPS, NEW_WALLS, MAX_WALLS = 10, 8, 300
 PULL = 0.5  # keeps boxes from growing long across the slope
@@ -38,7 +39,7 @@ class CutBudget:
     @property
     def width(self) -> int:
         """How many boxes are split in each round."""
-        return min(round(16 * self.coal_sets**0.25), MAX_WIDTH)
+        return min(80 + round(6 * self.coal_sets**0.25), MAX_WIDTH)
 
 
 @dataclass(frozen=True)
@@ -155,13 +156,16 @@ def network_cuts(space: InputSpace, rows: Floats, budget: CutBudget) -> list[Flo
     pull = abs(directions).mean(axis=0) + PULL
     while len(fresh) < width:
         fresh = _halved(fresh, pull)
-    for turn in range(ROUNDS):
+    extents: list[float] = []
+    for turn in range(1, ROUNDS + 1):
         fresh = _within(fresh, normals, offsets)
         slopes, room = space.constraint(fresh[:, 0], fresh[:, 1])
         alive = abs(slopes) @ np.ones(len(low)) + room >= 0
         own = _reach(directions, fresh[alive, 0], fresh[alive, 1], slopes[alive], room[alive])
         boxes, reach = np.concatenate([boxes, fresh[alive]]), np.concatenate([reach, own])
-        if turn == ROUNDS - 1 or not len(boxes) or budget.options.expired:
+        extents.append(reach.max(axis=0, initial=-1e3).mean())
+        is_settled = turn >= FEWEST_ROUNDS and extents[-4] - extents[-1] < SETTLED
+        if turn == ROUNDS or is_settled or not len(boxes) or budget.options.expired:
             break
         # The first direction is the mean slope, which matters most. Nothing can be gained below `reached`.
         behind = (reach.max(axis=0) - reach) * np.where(np.arange(len(directions)), 4, 1) + 1e9 * (reach <= reached)

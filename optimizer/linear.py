@@ -12,8 +12,6 @@ from optimizer.options import SolverOptions
 from optimizer.problem import Limit, LimitKind, Problem, Rules
 from optimizer.quantities import Cover
 
-FEW_SETS = 2000
-
 
 def row_of(ratio: Ratio, ceiling: float) -> Floats:
     """`ratio <= ceiling` multiplied out, and scaled so that its largest entry is one."""
@@ -42,36 +40,43 @@ def likely_rows(problem: Problem) -> Floats:
     return limit_rows(limits, replace(problem.rules, max_coals=2), 0.0)
 
 
-@lru_cache(maxsize=32)
-def _cut_store(limits: tuple[Limit, ...], coals: int, slots: int, coal_sets: int) -> list[Floats]:
-    """A place for the cuts of these limits, which many solves of one study share."""
+@lru_cache(maxsize=128)
+def _cut_store(limit: Limit, rows: bytes, slots: int, coal_sets: int) -> list[list[Floats]]:
+    """A place for the cuts of a limit within these rows, which many solves of one study share."""
     return []
 
 
-def cuts_for(limits: tuple[Limit, ...], rules: Rules, budget: CutBudget, only_known: bool = False) -> Floats:
-    """[row, coal] that follow from the limits that are not linear. Each model's cuts sharpen the next one's."""
-    limits = tuple(limit for limit in limits if limit.kind is not LimitKind.STOCK)  # a schedule has many of these
-    store = _cut_store(limits, len(rules.low), rules.slots, budget.coal_sets)
-    if store or only_known:
-        return store[0] if store else np.zeros((0, len(rules.low)))
-    exact = rows = limit_rows(limits, rules, 2.0)
-    for limit in sorted(limits, key=lambda limit: limit.quantity.layout.inputs):
-        ceiling = limit.ceiling + 2 * limit.tolerance - limit.goal.least_shift(rules.slots)
-        rows = np.vstack([rows, *map(scaled, limit.quantity.cuts(limit.goal.gain, ceiling, rows, budget))])
+def _cuts_of(limit: Limit, rows: Floats, slots: int, budget: CutBudget) -> list[Floats]:
+    store = _cut_store(limit, rows.tobytes(), slots, budget.coal_sets)
+    if store or budget.options.expired:
+        return store[0] if store else []
+    ceiling = limit.ceiling + 2 * limit.tolerance - limit.goal.least_shift(slots)
+    cuts = [scaled(cut) for cut in limit.quantity.cuts(limit.goal.gain, ceiling, rows, budget)]
     if not budget.options.expired:
-        store.append(rows[len(exact) :])
+        store.append(cuts)
+    return cuts
+
+
+def cuts_for(limits: tuple[Limit, ...], rules: Rules, budget: CutBudget) -> Floats:
+    """[row, coal] that follow from the limits on models. Each model's cuts sharpen the next one's.
+
+    With no time left, those that are known already.
+    """
+    limits = tuple(limit for limit in limits if limit.kind is not LimitKind.STOCK)  # a schedule has many of these
+    exact = rows = limit_rows(limits, rules, 2.0)
+    modelled = [limit for limit in limits if limit.quantity.layout.model]
+    for limit in sorted(modelled, key=lambda limit: limit.quantity.layout.inputs):
+        rows = np.vstack([rows, *_cuts_of(limit, rows, rules.slots, budget)])
     return rows[len(exact) :]
 
 
-def rows_for(problem: Problem, options: SolverOptions, has_start: bool = False) -> Floats:
-    """Every row that all allowed blends meet. From a start, a small proof ends sooner than new cuts are derived."""
+def rows_for(problem: Problem, options: SolverOptions) -> Floats:
+    """Every row that all allowed blends meet."""
     # The proof must keep all that the evaluator would pass, but continuous shares would use up the slack.
     rows = limit_rows(problem.limits, problem.rules, 2.0 if problem.rules.steps else 0.0)
     if problem.rules.mills:
         rows = np.vstack([rows, problem.rules.mills.rows])
-    sets = problem.rules.coal_sets
-    is_quick = has_start and sets < FEW_SETS and len(problem.objectives) == 1 and bool(problem.objectives[0].ratio)
-    return np.vstack([rows, cuts_for(problem.limits, problem.rules, CutBudget(sets, options), only_known=is_quick)])
+    return np.vstack([rows, cuts_for(problem.limits, problem.rules, CutBudget(problem.rules.coal_sets, options))])
 
 
 @dataclass(frozen=True)

@@ -19,16 +19,16 @@ from optimizer.linear import is_linear, likely_rows, narrowed, rows_for
 from optimizer.options import Activity, SolverOptions
 from optimizer.problem import Problem
 from optimizer.stages.bounds import integer_bound, linear_bound, vertex
-from optimizer.stages.frugal import FrugalSearch
+from optimizer.stages.climbing import RANDOM_TRIALS, Budget, Climber
 from optimizer.stages.proof import Proof, can_prove, can_prove_to_a_gap, prove
 from optimizer.stages.regions import MANY_COALS, suits_regions
-from optimizer.stages.search import RANDOM_TRIALS, Budget, Search
 from optimizer.stages.slabs import FEWEST_SETS, prove_in_slabs, suits_slabs
 from optimizer.startup import load_kernels
 
 Status = Literal["optimal", "feasible", "infeasible", "unknown"]
 CLOSED_GAP = 1e-8
 CONTINUOUS_GAP = 1e-4  # by default, and at most for a blend that is called optimal
+SMALL_SETS = 2000
 QUICK_SETS = 1_000_000  # up to here the proof is likely to end, and the integer model would only delay it
 TIE_BREAK_SECONDS = 5.0
 FIRST_TRY_SECONDS = 0.25  # of a large proof, which often ends sooner than a long search for its start would
@@ -106,6 +106,12 @@ def _gap_for(problem: Problem, options: SolverOptions) -> float:
     return CONTINUOUS_GAP if options.gap is None else max(options.gap, CLOSED_GAP)
 
 
+def _is_small(problem: Problem) -> bool:
+    """Whether a proof from a start ends sooner than new cuts are derived."""
+    has_one_ratio = len(problem.objectives) == 1 and problem.objectives[0].ratio is not None
+    return has_one_ratio and problem.rules.coal_sets < SMALL_SETS and can_prove(problem)
+
+
 class _Run:
     """One solve, and what its stages have established so far."""
 
@@ -115,8 +121,8 @@ class _Run:
         self.options = options
         self.want = want
         self.problem = problem = archive.evaluator.problem
-        # Cuts must leave time to find a blend.
-        self.rows = rows_for(problem, options.part(0.4), has_start=len(archive) > 0)
+        cut_time = 0.0 if len(archive) and _is_small(problem) else 0.4  # cuts must leave time to find a blend
+        self.rows = rows_for(problem, options.part(cut_time))
         self.rules = narrowed(problem, self.rows)
         self.is_single = len(problem.objectives) == 1
         self.will_prove = options.method != "search" and can_prove_to_a_gap(problem)
@@ -126,6 +132,7 @@ class _Run:
         self.bound = problem.objectives[0].floor
         self.linear_bound = self.bound
         self.penalty: Floats | None = None
+        self.linear_shares: Floats | None = None
         self.impossible = False  # by stage 1
         self.exhausted = False  # by the proof
         self.stages: dict[str, Stage] = {}
@@ -156,10 +163,10 @@ class _Run:
 
     @property
     def needs_search(self) -> bool:
-        """A blend that was handed in, as a neighbouring question's answer is, starts a quick proof well enough."""
-        is_quick = self.is_single and self.will_prove and self.rules.steps and self.sets <= 10 * QUICK_SETS
-        has_start = len(self.archive) > 0 and is_quick and self.rules.slots < MANY_COALS
-        return self.options.method != "proof" and not self.settled and not (has_start and self.want is Want.BEST)
+        """A start that was handed in, as a neighbouring question's answer is, does as well as a single climb."""
+        has_start = self.archive.has_start and self.want is Want.BEST and self.is_single and can_prove(self.problem)
+        is_spared = has_start and self.options.method == "auto" and (self.is_first_try or not self._gains_from_a_start)
+        return self.options.method != "proof" and not self.settled and not is_spared
 
     @property
     def needs_proof(self) -> bool:
@@ -172,7 +179,7 @@ class _Run:
         linear = linear_bound(self.problem, self.rules, self.rows, self.options)
         self.impossible = linear.infeasible
         self.bound = max(self.bound, linear.bound)
-        self.penalty = linear.penalty
+        self.penalty, self.linear_shares = linear.penalty, linear.shares
         if not self.impossible and self._needs_integers:
             self._bound_with_integers(linear.bound)
         self.linear_bound = self.bound
@@ -210,9 +217,18 @@ class _Run:
             self._start_from_a_provable_part()
         options, budget = self._search_budget()
         rows = np.vstack([self.rows, likely_rows(self.problem)]) if self.will_prove else self.rows
+        return SearchWork(0, 0) if self.closed else self._search(rows, options, budget)
+
+    def _search(self, rows: Floats, options: SolverOptions, budget: Budget) -> SearchWork:
+        if not budget.trials:
+            climber = Climber(self.archive, self.rules, rows, options, budget)
+            climber.run_from(self.linear_shares)
+            return SearchWork(0, climber.scored)
+        from optimizer.stages.frugal import FrugalSearch  # Optuna takes as long to import as a small plan to prove
+        from optimizer.stages.search import Search
+
         search = (FrugalSearch if self._is_frugal else Search)(self.archive, self.rules, rows, options, budget)
-        if not self.closed:
-            search.run()
+        search.run()
         return SearchWork(search.trials, search.scored)
 
     def _start_from_a_provable_part(self) -> None:
@@ -247,7 +263,7 @@ class _Run:
         if self._gains_from_a_start and not self.is_first_try:
             trials = min(max(self.sets // 400_000, 15), 100)
             return self.options.part(0.25), Budget(trials, patience=50, batch=768, stalls=5)
-        return self.options, Budget(trials=1, patience=1, batch=128, stalls=2, scans=min(5 + self.sets // 1000, 200))
+        return self.options, Budget(trials=0, patience=0, batch=128, stalls=2, scans=min(5 + self.sets // 1000, 200))
 
     def proof(self) -> Proof:
         options = self.options.within(TIE_BREAK_SECONDS) if self.closed else self.options
@@ -262,8 +278,10 @@ class _Run:
         if self.is_single:
             self.bound = max(self.bound, proof.bound)
         if not self.rules.steps and not self.options.expired and (len(self.archive) or not proof.complete):
-            budget = FINISHING if proof.complete else self._whole_search()
-            Search(self.archive, self.rules, self.rows, self.options, budget).run()
+            if proof.complete:
+                Climber(self.archive, self.rules, self.rows, self.options, FINISHING).finish()
+            else:
+                self._search(self.rows, self.options, self._whole_search())
         self.exhausted = proof.complete
         return proof
 
@@ -298,7 +316,7 @@ def solve(problem: Problem, options: SolverOptions, starts: Blends | None = None
     load_kernels(options, problem)
     archive = Archive(Evaluator(problem), first_feasible=want is Want.ANY)
     if starts is not None:
-        archive.offer(starts)
+        archive.start_from(starts)
     if archive.satisfied or (options.expired and want is not Want.ANSWER):
         return Solution("feasible" if len(archive) else "unknown", archive.blends, archive.ranks[:, :-1], -np.inf)
     run = _Run(archive, options.started(), want)

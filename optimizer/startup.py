@@ -48,7 +48,8 @@ class _OnCompiling(event.Listener):
 
 def load_small_kernels() -> None:
     archive = Archive(Evaluator(_LEAST))
-    archive.offer(Neighbours(_RULES, _NO_ROWS, np.random.default_rng(0)).around(Blends.from_dense(_ONE).widened(1), 1))
+    archive.offer(Blends.from_dense(_ONE))
+    Neighbours(_RULES, _NO_ROWS, np.random.default_rng(0)).around(archive.blends.widened(1), 1)
     Mills((Mill("", np.ones(1, bool)),), np.zeros(0, np.int64), 1, _ONE).can_load(archive.blends)
     network = Network([(np.ones((1, 1)), _ONE)])
     network.bound(_ONE, _ONE)
@@ -73,9 +74,14 @@ def load_kernels(options: SolverOptions, problem: Problem | None = None) -> None
                 sharing = _OnCompiling(lambda: helper.enter_context(_compile_small_kernels()))
                 helper.enter_context(event.install_listener("numba:compile", sharing))
             prove(Archive(Evaluator(_LEAST)), _RULES, _NO_ROWS, None, SolverOptions(threads=1))
-        load_small_kernels()
+        if not _was_cached(explore):  # from the cache, each takes a moment when it is first called
+            load_small_kernels()
         if needs_regions:
             Regions(_LEAST, _RULES, _NO_ROWS).split_some(0, np.inf)
+
+
+def _was_cached(kernel: Any) -> bool:
+    return bool(kernel.stats.cache_hits)
 
 
 def _is_loaded(kernel: Any) -> bool:

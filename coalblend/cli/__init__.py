@@ -9,7 +9,7 @@ from coalblend.cli.shared import app
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # importing the solvers makes many objects and no garbage
+    gc.set_threshold(700_000)  # importing the solvers makes many objects and no garbage
     atexit.register(gc.freeze)  # nor is there any point in collecting them on the way out
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]

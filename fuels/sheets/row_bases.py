@@ -27,6 +27,8 @@ def properties_with_these_bases(header: str, cells: Sequence[Cell]) -> list[str]
     """For a column of bases, "basis of" each property that its header names, or else "basis". Otherwise nothing."""
 
     def is_basis(text: str) -> bool:
+        if not any(map(str.isalpha, text)):
+            return False
         basis, rest = take_basis(words(text))
         return squeezed(text) in WITH_BASIS or (basis is not None and len(text) > 1 and set(rest) <= {"basis"})
 

@@ -1,19 +1,18 @@
 """What a solved problem would gain from a change: a looser limit, a cheaper coal, other coals."""
 
-import threading
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fuels.ratio import Floats, Ratio
+from optimizer.analysis.sharing import answers_to
 from optimizer.blends import Blends
 from optimizer.evaluator import Evaluator
 from optimizer.options import Activity, SolverOptions
 from optimizer.problem import Cardinality, Goal, Limit, LimitKind, Problem
 from optimizer.quantities import Mixed
 from optimizer.solve import Solution, solve
-from optimizer.threads import cores, together
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def _price_drop_to_enter(
         order += [not_positive(row) for most in room for row in (largest - most, -most)]
         cut = Goal(Mixed("price cut", "", Ratio(largest, only * 1.0)))
         allowed = options.part(1 / (len(needs) - number)).quiet()
-        solution = solve(with_coal.with_limits(*unpriced, *order).aiming_at(cut), allowed)
+        solution = solve(with_coal.with_limits(*unpriced, *order).aiming_at(cut), allowed, best.blends)
         cuts += [solution.best] if solution.found else []
         proven &= solution.proven
     return Finding(max(min(cuts), 0.0) if cuts else None, proven and not (priced and problem.rules.feeder_proof))
@@ -75,40 +74,18 @@ def _price_drop_to_enter(
 def price_drops_to_enter(
     problem: Problem, best: Solution, priced: Collection[Limit], options: SolverOptions
 ) -> dict[int, Finding]:
-    """For each unused coal. These solves are short and half of each is Python, so each thread takes whole ones."""
+    """For each unused coal."""
+
+    def ask(coal: int, allowed: SolverOptions) -> Finding:
+        return _price_drop_to_enter(problem, best, coal, priced, allowed)
+
+    def surest(drop: Finding) -> tuple[bool, float]:
+        return not drop.proven, np.inf if drop.amount is None else drop.amount
+
     unused = np.flatnonzero(best.blends.dense(len(problem.coals))[0] == 0).tolist()
-    drops = dict.fromkeys(unused, Finding(None, proven=False))
-    waiting, failed = enumerate(unused), threading.Event()
-    cut_short: list[int] = []
-    is_shareable = not (problem.has_black_box or problem.rules.mills)  # those keep notes of their own
-    threads = options.threads or cores()
-
-    def find(coal: int, allowed: SolverOptions) -> None:
-        drop = _price_drop_to_enter(problem, best, coal, priced, allowed)
-        drops[coal] = min(drop, drops[coal], key=lambda own: np.inf if own.amount is None else own.amount)
-        if drop.proven:
-            drops[coal] = drop
-        elif allowed.expired:
-            cut_short.append(coal)
-
-    def work(thread: int) -> None:
-        alone = replace(options, threads=1) if is_shareable else options
-        try:
-            for number, coal in waiting:
-                if options.expired or failed.is_set():
-                    return
-                if thread == 0:
-                    options.tell(Activity.BREAKING_EVEN, number / len(unused))
-                find(coal, alone.part(min(1.0, 2 * threads / (len(unused) - number))))
-        except BaseException:
-            failed.set()
-            raise
-
-    together(work, threads if is_shareable else 1)
-    for number, coal in enumerate(again := list(cut_short)):  # with the time that the others did not need
-        if not options.expired:
-            find(coal, options.part(1 / (len(again) - number)))
-    return drops
+    answers = answers_to(unused, ask, problem, Activity.BREAKING_EVEN, options)
+    unknown = Finding(None, proven=False)
+    return {coal: min(drops, key=surest, default=unknown) for coal, drops in zip(unused, answers, strict=True)}
 
 
 def without_coal_set(problem: Problem, blend: Blends) -> Problem:

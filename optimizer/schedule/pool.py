@@ -147,8 +147,6 @@ class Pool:
         start, problem = self.cheapest(prices, room, 1), self._priced(prices, room)
         if not prices.any() and start:
             return 0.0
-        if start and can_prove(problem) and options.method == "auto":  # the pool's best is as good as a search's
-            options = replace(options, method="proof")
         solution = solve(problem, replace(options, gap=None), self.blends[np.array(start, int)])
         self.add(solution.blends)
         return np.inf if solution.status == "infeasible" else solution.bound - 1e-8 * abs(solution.bound)

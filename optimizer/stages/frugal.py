@@ -16,7 +16,8 @@ from optimizer.evaluator import Evaluator
 from optimizer.options import SolverOptions
 from optimizer.problem import Goal, Limit, Rules
 from optimizer.quantities import Modelled, Quantity
-from optimizer.stages.search import HOPELESS, Budget, Search
+from optimizer.stages.climbing import HOPELESS, Budget
+from optimizer.stages.search import Search
 from surrogates.kriging import Kriging
 from surrogates.models import BlackBox
 

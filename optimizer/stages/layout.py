@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fuels.ratio import Floats, Ints
+from fuels.ratio import Flags, Floats, Ints
 from optimizer.archive import Archive
 from optimizer.blends import Blends
 from optimizer.gauge import pack_of
@@ -127,9 +127,9 @@ class Layout:
         self._places, self._place_weights = _places(goals[:-1], len(problem.coals))
         self.pack = pack_of(quantities, len(problem.coals))
 
-    def space(self, rules: Rules, promise: Floats) -> Space:
-        """For one walk through the sets that the rules allow. `promise` orders the coals, the lowest first."""
-        order = np.lexsort((promise, rules.forced))
+    def space(self, rules: Rules, promise: Floats, leads: Flags) -> Space:
+        """For one walk through the sets that the rules allow. The `leads` go first, then the lowest `promise`."""
+        order = np.lexsort((promise, ~leads, rules.forced))
         order = order[rules.usable[order]]
         weights, caps = map(in_lanes, rules.cardinality_table)
         spans = np.column_stack(rules.span) * (rules.steps or CONTINUOUS_STEPS)

@@ -74,7 +74,7 @@ class _Walk:
         self.archive = archive
         self.rows = rows
         self.penalty = penalty
-        self.space = layout.space(rules, _promise(archive, penalty))
+        self.space = layout.space(rules, _promise(archive, penalty), archive.leads)
         self._changes = -1
 
     def refresh(self, cutoff: float) -> None:

@@ -12,7 +12,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from fuels.errors import Code, InputError, Place
 from fuels.files import read_bytes, staged
@@ -36,6 +36,8 @@ MAX_RESULT_MB = 500
 
 class Record(BaseModel):
     """The file run.json. `yard` holds each coal's values as planned with, after any adjustments."""
+
+    model_config = ConfigDict(defer_build=True)
 
     format_version: int = FORMAT_VERSION
     coalblend: str

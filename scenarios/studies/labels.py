@@ -129,6 +129,7 @@ def work_label(work: Work) -> str:
     if isinstance(work, BoundsWork):
         return f"{work.usable_coals} of {work.coals} coals can take a share"
     if isinstance(work, SearchWork):
-        return f"{work.trials:,} Optuna {'trial' if work.trials == 1 else 'trials'}, {work.scored:,} blends scored"
+        trials = f"{work.trials:,} Optuna {'trial' if work.trials == 1 else 'trials'}, " if work.trials else ""
+        return f"{trials}{work.scored:,} blends scored"
     regions = f"{work.regions:,} regions, " if work.regions else ""
     return f"{regions}{work.sets:,} coal sets and {work.cells:,} cells{'' if work.complete else ', not finished'}"

@@ -1,12 +1,14 @@
 """Why this blend: what each limit and margin costs, and at what price other coals would enter."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from fuels.properties import COSTS
 from optimizer.analysis.demands import Demand, OneLimit, demands_of
 from optimizer.analysis.sensitivity import Finding, gain_from, price_drops_to_enter
+from optimizer.analysis.sharing import answers_to
 from optimizer.options import Activity, SolverOptions
 from optimizer.problem import NO_MARGIN, Limit, LimitKind
 from optimizer.solve import Solution
@@ -51,12 +53,10 @@ def _limit_price(setup: Setup, best: Solution, demand: Demand, options: SolverOp
 def limit_prices(setup: Setup, best: Solution, options: SolverOptions) -> dict[Demand, LimitPrice]:
     """For the limits and rules whose removal helps, and those for which that is not settled."""
     demands, prices = demands_of(setup.problem)[::-1], {}
-    for number, demand in enumerate(demands):
-        if options.expired:
-            prices[demand] = LimitPrice(demand_label(setup, demand).text, None, None, 0.0, proven=False)
-            continue
-        options.tell(Activity.PRICING_LIMITS, number / len(demands))
-        prices[demand] = _limit_price(setup, best, demand, options.part(2 / (len(demands) - number + 1)))
+    answers = answers_to(demands, partial(_limit_price, setup, best), setup.problem, Activity.PRICING_LIMITS, options)
+    for demand, own in zip(demands, answers, strict=True):
+        unknown = LimitPrice(demand_label(setup, demand).text, None, None, 0.0, proven=False)
+        prices[demand] = max(own, key=lambda price: (price.proven, price.saving_if_removed), default=unknown)
     return {demand: price for demand, price in prices.items() if price.saving_if_removed or not price.proven}
 
 

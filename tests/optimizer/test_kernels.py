@@ -16,6 +16,7 @@ from optimizer.kernels.polytope import clip, start_simplex
 from optimizer.quantities import Mixed, Modelled, Product
 from optimizer.stages.layout import empty_workspace
 from surrogates.imported.xgboost_json import read_xgboost
+from surrogates.kernels.compiler import KernelCompiler
 from surrogates.kernels.jit import in_lanes
 from surrogates.kernels.lanes import load
 
@@ -24,7 +25,7 @@ from samples import random_network
 STEPS = 100
 
 
-@numba.njit(_nrt=False)
+@numba.njit(_nrt=False, pipeline_class=KernelCompiler)
 def clip_simplex(workspace, planes):
     cell, walk = workspace.cells[0], workspace.walk[0]
     start_simplex(cell, walk.size, STEPS)
@@ -34,7 +35,7 @@ def clip_simplex(workspace, planes):
     return is_left
 
 
-@numba.njit(_nrt=False)
+@numba.njit(_nrt=False, pipeline_class=KernelCompiler)
 def radius_of(pack, workspace):
     return enclose(pack, pack.quantities[0], workspace.cells[0], workspace, 1.0, np.inf)
 

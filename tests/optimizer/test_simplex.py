@@ -6,9 +6,10 @@ import pytest
 from scipy.optimize import linprog
 
 from optimizer.kernels.regions.simplex import BOTTOM, TOP, add_row, aim, certain_least, empty_tableau, optimise, start
+from surrogates.kernels.compiler import KernelCompiler
 
 
-@numba.njit(_nrt=False)
+@numba.njit(_nrt=False, pipeline_class=KernelCompiler)
 def least_ratio(tableau, top, bottom, rows):
     """With the rows added one at a time, as regions add them."""
     start(tableau, len(top))

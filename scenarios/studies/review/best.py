@@ -1,6 +1,6 @@
 """The cheapest blend that each period's rules and stock allowed."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from optimizer.problem import Goal
 from optimizer.quantities import Mixed
 from optimizer.schedule.pool import within_stock
 from optimizer.solve import solve
-from optimizer.stages.proof import can_prove
 from scenarios.formulation.setup import Setup
 
 
@@ -38,13 +37,11 @@ class BestBlends:
         return known[-1][1]
 
     def _solved(self, setup: Setup, output: Ratio, allowed: Floats) -> Floats | None:
-        coals, options = setup.problem.coals, self.options
+        coals = setup.problem.coals
         problem = setup.problem.aiming_at(Goal(Mixed("cost", "", setup.catalog.cost.over(output))))
         problem = problem if np.isinf(allowed).all() else within_stock(problem, output, allowed)
         start = np.array([self._last.get(coal, 0.0) for coal in coals])
-        if start.any() and can_prove(problem) and options.method == "auto":  # the last answer does as well as a search
-            options = replace(options, method="proof")
-        solution = solve(problem, options, Blends.from_dense(start) if start.any() else None)
+        solution = solve(problem, self.options, Blends.from_dense(start) if start.any() else None)
         self.unproven += not solution.proven
         if not solution.found:
             return None
