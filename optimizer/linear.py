@@ -10,7 +10,7 @@ from fuels.ratio import Floats, Ints, Ratio
 from optimizer.cuts import CutBudget
 from optimizer.options import SolverOptions
 from optimizer.problem import Limit, LimitKind, Problem, Rules
-from optimizer.quantities import Cover
+from optimizer.quantities import Cover, Modelled
 
 
 def row_of(ratio: Ratio, ceiling: float) -> Floats:
@@ -41,17 +41,18 @@ def likely_rows(problem: Problem) -> Floats:
 
 
 @lru_cache(maxsize=128)
-def _cut_store(limit: Limit, rows: bytes, slots: int, coal_sets: int) -> list[list[Floats]]:
+def _cut_store(quantity: Modelled, gain: float, ceiling: float, rows: bytes, coal_sets: int) -> list[list[Floats]]:
     """A place for the cuts of a limit within these rows, which many solves of one study share."""
     return []
 
 
 def _cuts_of(limit: Limit, rows: Floats, slots: int, budget: CutBudget) -> list[Floats]:
-    store = _cut_store(limit, rows.tobytes(), slots, budget.coal_sets)
+    assert isinstance(limit.quantity, Modelled)
+    gain, ceiling = limit.goal.gain, limit.ceiling + 2 * limit.tolerance - limit.goal.least_shift(slots)
+    store = _cut_store(limit.quantity.twin, gain, ceiling, rows.tobytes(), budget.coal_sets)
     if store or budget.options.expired:
         return store[0] if store else []
-    ceiling = limit.ceiling + 2 * limit.tolerance - limit.goal.least_shift(slots)
-    cuts = [scaled(cut) for cut in limit.quantity.cuts(limit.goal.gain, ceiling, rows, budget)]
+    cuts = [scaled(cut) for cut in limit.quantity.cuts(gain, ceiling, rows, budget)]
     if not budget.options.expired:
         store.append(cuts)
     return cuts
@@ -64,7 +65,7 @@ def cuts_for(limits: tuple[Limit, ...], rules: Rules, budget: CutBudget) -> Floa
     """
     limits = tuple(limit for limit in limits if limit.kind is not LimitKind.STOCK)  # a schedule has many of these
     exact = rows = limit_rows(limits, rules, 2.0)
-    modelled = [limit for limit in limits if limit.quantity.layout.model]
+    modelled = [limit for limit in limits if isinstance(limit.quantity, Modelled)]
     for limit in sorted(modelled, key=lambda limit: limit.quantity.layout.inputs):
         rows = np.vstack([rows, *_cuts_of(limit, rows, rules.slots, budget)])
     return rows[len(exact) :]

@@ -6,7 +6,7 @@ cell (`kernels/enclosure.py`), what it can span over the whole yard, and which l
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -106,6 +106,12 @@ class Modelled(Quantity):
         return Layout(MODELLED, (*self.features, self.scale, self.offset), len(self.features), self.model)
 
     @cached_property
+    def twin(self) -> "Modelled":
+        """The first quantity with this model and these ratios. Problems that differ in prices share its notes."""
+        ratios = np.array([(ratio.top, ratio.bottom) for ratio in self.layout.ratios])
+        return _alike(self.model, ratios.tobytes()).setdefault("first", self)
+
+    @cached_property
     def sway(self) -> Sway:
         """From a few blends of the yard, each with one input moved."""
         random = np.random.default_rng(0)
@@ -201,6 +207,11 @@ class Spread(Quantity):
         cancelling = np.sqrt(np.maximum(self.own, 0) / slots)
         angle = np.arctan2(cancelling.sum(), shared.sum())
         return np.cos(angle) * shared + np.sin(angle) * cancelling
+
+
+@lru_cache(maxsize=64)
+def _alike(model: Model, ratios: bytes) -> dict[str, Modelled]:
+    return {}
 
 
 def _span_of(ratio: Ratio) -> Floats:

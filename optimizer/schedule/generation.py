@@ -176,11 +176,13 @@ class Generation:
                     return
                 if not options.expired and self._gains_from_one_price(options):
                     continue
-                before = self.master.value
+                before, bound_before = self.master.value, self.bound
                 self._prove(options)
                 self.solve_master()
                 value, self.shortfalls = self.master.value, self.master.shortfalls
                 logger.debug("linear master %.8g, bound %.8g", value, self.bound)
                 has_met = value - self.bound <= CONVERGED * abs(value) + 1e-7
-                if has_met or before - value <= 1e-9 * abs(value) or options.expired:
+                gain = before - value + self.bound - bound_before
+                is_stalled = before - value <= 1e-9 * abs(value) or gain <= CONVERGED / 10 * abs(value)
+                if has_met or is_stalled or options.expired:
                     return

@@ -68,7 +68,7 @@ def _places(goals: list[Goal], coals: int) -> tuple[Floats, Floats]:
     places, weights = aligned((len(goals), coals, LANES)), np.ones((len(goals), coals))
     for number, quantity in enumerate(goal.quantity for goal in goals):
         if isinstance(quantity, Modelled):
-            places[number, :, : quantity.places.shape[1]] = quantity.places
+            places[number, :, : quantity.twin.places.shape[1]] = quantity.twin.places
             weights[number] = quantity.features[0].bottom
     return places, weights
 
