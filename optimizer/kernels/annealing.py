@@ -1,6 +1,7 @@
 """Simulated annealing over which known blend each slot of a schedule burns.
 
-Rows may be broken on the way, at a penalty. The cheapest schedule met that breaks none is kept.
+Rows may be broken on the way, at their price and a surcharge, which rises for as long as they stay broken. The
+cheapest schedule met that breaks none is kept.
 """
 
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from fuels.ratio import Floats, Ints
 from surrogates.kernels.jit import Record, inner, kernel
 
 JUMP, SECOND, SWAP = 0.35, 0.55, 0.1  # chances: a blend far from the present one; a second slot; two slots' blends
+LOOKS, RISE = 200, 1.07  # at the rows in a run; and of the surcharge of one that is broken
 SLACK = 1e-7  # tonnes
 
 SLOT = np.dtype(
@@ -23,7 +25,9 @@ SLOT = np.dtype(
         ("sides", "i8", 2),  # the boiler's slots before and after, between which changes count, or -1
     ]
 )
-ROW = np.dtype([("first", "i8"), ("last", "i8"), ("last_weight", "f8"), ("penalty", "f8"), ("excess", "f8")])
+ROW = np.dtype(
+    [("first", "i8"), ("last", "i8"), *[(name, "f8") for name in ("last_weight", "price", "surcharge", "excess")]]
+)
 RUN = np.dtype(
     [
         ("seed", "i8"),
@@ -80,7 +84,7 @@ def _put(land: Landscape, rows: np.ndarray, run: Record, burns: Ints, at: int, b
             if row.first <= slot.period <= row.last:
                 before = row.excess
                 row.excess += tonnes * land.term_weights[term] * (row.last_weight if slot.period == row.last else 1.0)
-                penalty += row.penalty * (max(row.excess, 0.0) - max(before, 0.0))
+                penalty += (row.price + row.surcharge) * (max(row.excess, 0.0) - max(before, 0.0))
                 run.broken_rows += int(row.excess > SLACK) - int(before > SLACK)
     run.cost += cost
     return cost + penalty
@@ -131,6 +135,7 @@ def anneal(land: Landscape, rows: np.ndarray, runs: np.ndarray, burns: Ints, tra
     run = runs[0]
     np.random.seed(run.seed)
     moves, temperature = 0, run.hot
+    between_looks = 1 + run.moves // LOOKS
     cooling = (run.cold / run.hot) ** (1 / run.moves)
     while moves < run.moves:
         run.steps = 0
@@ -153,3 +158,6 @@ def anneal(land: Landscape, rows: np.ndarray, runs: np.ndarray, burns: Ints, tra
         for _ in range(run.steps):
             moves += 1
             temperature *= cooling
+            if moves % between_looks == 0:
+                for row in rows:
+                    row.surcharge *= RISE if row.excess > SLACK else 1.0

@@ -18,8 +18,11 @@ from optimizer.threads import cores, together
 RANKED, NEAREST = 1500, 24
 MOVES_FOR_A_SLOT, MOVES_FOR_A_BLEND = 20_000, 150  # the second for each slot too, where blends are few
 MOST_WORK = 6e7  # moves times the terms of rows that each looks at, so that a run never keeps a cancel waiting
-HOT, COLD = (2e-3, 1e-2), 1e-4  # in costs of a slot
-SURCHARGE = (0.02, 0.12)  # on a tonne too many, over its price in the master, in costs of the fuel that holds it
+HOT, COLD = (3e-3, 1e-2), 1e-4  # in costs of a slot
+SURCHARGE = (
+    0.015,
+    0.08,
+)  # at first, on a tonne too many, over its price in the master, in costs of the fuel that holds it
 
 
 def load_annealing() -> None:
@@ -114,24 +117,25 @@ class Annealing:
         terms = np.diff(self.landscape.term_starts)
         return 30 + len(terms) + 2 * float((self.landscape.uses > 0).mean(axis=0) @ terms)
 
-    def _rows(self, excess: Floats, surcharge: float) -> np.ndarray:
-        horizon, rows = self.horizon, np.zeros(len(excess), ROW)
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        """With a surcharge of all that the fuel costs."""
+        horizon, rows = self.horizon, np.zeros(len(self.horizon.rows), ROW)
         for key in ("first", "last", "last_weight"):
             rows[key] = [getattr(row, key) for row in horizon.rows]
         tonnes, coals = self.table[:, 1:].mean(axis=0), horizon.available.shape[1]
         tonnes[:coals] = tonnes[:coals].sum()
         worth = abs(self.table[:, 0]).mean() / np.where(tonnes > 0, tonnes, np.inf)
-        rows["penalty"] = self.generation.master.row_prices + surcharge * (abs(horizon.what) * worth).max(
-            axis=1, initial=0
-        )
-        rows["excess"] = excess
+        rows["price"] = self.generation.master.row_prices
+        rows["surcharge"] = (abs(horizon.what) * worth).max(axis=1, initial=0)
         return rows
 
     def _run(self, start: Choice, random: np.random.Generator, hot: float, change_cost: float) -> Choice | None:
         horizon, pools = self.horizon, self.generation.pools
         begun = tally(horizon, pools, start)
-        surcharge = np.exp(random.uniform(*np.log(SURCHARGE)))
-        rows = self._rows(horizon.loads(begun.use) - horizon.caps, surcharge)
+        rows = self._rows.copy()
+        rows["surcharge"] *= np.exp(random.uniform(*np.log(SURCHARGE)))
+        rows["excess"] = horizon.loads(begun.use) - horizon.caps
         run = np.zeros(1, RUN)
         run["seed"] = random.integers(2**31)
         for_each_slot = min(MOVES_FOR_A_SLOT, MOVES_FOR_A_BLEND * len(self.blends))

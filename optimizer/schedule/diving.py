@@ -97,17 +97,16 @@ class _Dive:
 
 
 def dive(generation: Generation, random: np.random.Generator | None, options: SolverOptions) -> Choice | None:
-    """Once `options` expire, it goes on with the blends that are known. It may end short of stock."""
-    room, prices = generation.room, generation.prices
-    try:
-        with suppress(OutOfTimeError):
-            generation.solve_master()
-            return _Dive(generation, random, options.quiet()).run()
-        return None
-    finally:
-        generation.room, generation.prices = room, prices
-        if "master" in vars(generation):
-            pairs = len(generation.master.pairs)
-            generation.master.restrict(np.zeros(pairs), np.full(pairs, np.inf))
-            with suppress(OutOfTimeError):
-                generation.solve_master()
+    """Once `options` expire, it goes on with the blends that are known. It may end short of stock.
+
+    Raises OutOfTimeError if there is no time to build the master.
+    """
+    room, prices, master, choice = generation.room, generation.prices, generation.master, None
+    with suppress(OutOfTimeError):
+        generation.solve_master()
+        choice = _Dive(generation, random, options.quiet()).run()
+    generation.room, generation.prices = room, prices
+    master.restrict(np.zeros(len(master.pairs)), np.full(len(master.pairs), np.inf))
+    with suppress(OutOfTimeError):
+        generation.solve_master()
+    return choice
