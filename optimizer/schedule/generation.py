@@ -44,6 +44,7 @@ class Generation:
         self.prices = self.bound_prices = self._prices(np.zeros(len(horizon.rows)))
         self.floors = np.full(len(groups), -np.inf)
         self.room = self.room_within(horizon.caps)
+        self._find_blends_that_fit(options.part(0.1).quiet())
         self.first_blends = [
             pool.cheapest(prices, room, 1) or [0] if group.first.fixed is None else pool.add(group.first.fixed).tolist()
             for group, pool, prices, room in zip(groups, self.pool_of, self.prices, self.room, strict=True)
@@ -51,6 +52,13 @@ class Generation:
         self.shortfalls: dict[Requirement, float] = {}  # of the linear master
         self._turn = 0
         self._began = time.monotonic()
+
+    def _find_blends_that_fit(self, options: SolverOptions) -> None:
+        """Otherwise the master would start with one that does not, and go on mixing it with the others."""
+        for first, *_ in self.alike(self.prices):
+            pool, prices, room = self.pool_of[first], self.prices[first], self.room[first]
+            if not (options.expired or pool.cheapest(prices, room, 1)):
+                pool.price(prices, room, options)
 
     @cached_property
     def master(self) -> LinearMaster:

@@ -137,7 +137,7 @@ class Pool:
             Goal(replace(modelled, offset=linear) if modelled else Mixed("", "", linear))
         )
         for gas, most in zip(variant.gases, self._gas_room(room).tolist(), strict=True):
-            if gas.ratio and most < np.inf:
+            if most < np.inf:
                 problem = problem.with_limits(*problem.limits, Limit(gas.quantity, "max", most, LimitKind.STOCK))
         own = self._coal_room(room)
         return within_stock(problem, variant.heating, own) if np.isfinite(own).any() else problem

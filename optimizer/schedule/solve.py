@@ -6,7 +6,7 @@ import numpy as np
 
 from optimizer.blends import Blends
 from optimizer.options import Activity, SolverOptions
-from optimizer.schedule.horizon import Horizon, Requirement, Slot, Variant
+from optimizer.schedule.horizon import Horizon, Requirement, RequirementKind, Slot, Variant
 from optimizer.schedule.incumbent import PROVEN_SHORT, Incumbent
 from optimizer.schedule.master import Aim
 from optimizer.schedule.myopic import one_at_a_time
@@ -16,7 +16,9 @@ from optimizer.schedule.shortage import Short, first_failure, least_shortage
 from optimizer.schedule.tally import Choice, Tally, tally
 from optimizer.solve import Status, Want, solve
 
-PENALTY = 1000.0  # for a tonne short, in prices of the dearest coal
+# For a tonne short, in prices of the dearest coal. A tonne of gas on every day can be worth more than the first.
+PENALTIES = (1e3, 1e5, 1e7)
+CAPS = (RequirementKind.SITE_CAP, RequirementKind.DAILY_SITE_CAP)
 
 
 @dataclass(frozen=True)
@@ -110,11 +112,15 @@ def _cheapest(
     horizon: Horizon, pools: Pools, seeds: list[Choice], options: SolverOptions
 ) -> Incumbent | Short | NotFound:
     dearest = max(abs(variant.cost.top).max() for variant in pools) or 1.0
-    aim = Aim(1.0, PENALTY * dearest)
-    found = search(horizon, pools, aim, seeds, options)
+    for penalty in PENALTIES:
+        aim = Aim(1.0, penalty * dearest)
+        found = search(horizon, pools, aim, seeds, options)
+        seeds = [*seeds, *([found.best.choice] if found.best else [])]
+        if options.expired or not any(requirement.kind in CAPS for requirement in found.unmet):
+            break
     if found.is_feasible:
         return found
-    least = least_shortage(horizon, pools, [*seeds, *([found.best.choice] if found.best else [])], options.part(0.5))
+    least = least_shortage(horizon, pools, seeds, options.part(0.5))
     if least.bound > PROVEN_SHORT:
         return first_failure(horizon, pools, least, options)
     if not least.is_feasible or least.best is None:

@@ -29,7 +29,7 @@ class _Details:
     """What is measured only for blends that are described, each with a row for every blend."""
 
     values: dict[Quantity, list[float]]
-    regions: list[Limit]
+    regions: list[tuple[str, str]]  # the model, and the label of each side
     inside: Flags
     fragile: Flags
 
@@ -88,7 +88,8 @@ class Scored:
         evaluator = Evaluator(problem, [*self.reported.values(), *self._cost_parts, *self._losses, self._lignitic])
         scores = evaluator(self.blends)
         values = dict(zip(evaluator.quantities, scores.values.T.tolist(), strict=True))
-        return _Details(values, regions, scores.met, self._evaluator.fragile(self.blends) & self.scores.met)
+        sides = [(limit.model, limit_label(self.setup, limit).text) for limit in regions]
+        return _Details(values, sides, scores.met, self._evaluator.fragile(self.blends) & self.scores.met)
 
     def _bare(self, quantity: Quantity) -> Floats:
         return self.scores.values[:, self._evaluator.column[quantity]]
@@ -158,7 +159,7 @@ class Scored:
 
     def describe(self, blend: Blend, row: int, heat: float | None = None) -> None:
         """Fill in one blend. `heat` replaces the scenario's."""
-        catalog, details = self.setup.catalog, self._details
+        catalog, details, limits = self.setup.catalog, self._details, self.setup.problem.limits
         values = {name: details.values[quantity][row] for name, quantity in self.reported.items()}
         values = {name: value for name, value in values.items() if math.isfinite(value)}
         blend.shares = named_shares(self.setup, self.blends[row])
@@ -177,14 +178,16 @@ class Scored:
         blend.predictions = self.predictions(row)
         blend.properties = {name: value for name, value in values.items() if name not in self.predicted}
         blend.limits = [
-            self._checks[limit].check(row, bool(self.scores.met[row, number]), bool(details.fragile[row, number]))
-            for number, limit in enumerate(self.setup.problem.limits)
-            if limit.kind in LISTED_KINDS
+            self._checks[limit].check(row, met, fragile)
+            for limit, met, fragile in zip(
+                limits, self.scores.met[row].tolist(), details.fragile[row].tolist(), strict=True
+            )
+            if limit in self._checks
         ]
         if not math.isnan(lignitic := details.values[self._lignitic][row]):
             blend.ash_type = "lignitic" if lignitic > 0 else "bituminous"
-        outside = (limit for limit, met in zip(details.regions, details.inside[row].tolist(), strict=True) if not met)
-        blend.outside_region = [limit_label(self.setup, own).text for own in outside if own.model in blend.predictions]
+        outside = (own for own, met in zip(details.regions, details.inside[row].tolist(), strict=True) if not met)
+        blend.outside_region = [label for model, label in outside if model in blend.predictions]
         blend.currency = catalog.yard.currency
         blend.heat_basis = "net" if catalog.calorific == "ncv" else "gross"
         blend.confidence = self.setup.scenario.confidence

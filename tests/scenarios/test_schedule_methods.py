@@ -8,7 +8,7 @@ from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 import coalblend
 from optimizer.schedule import blocks, listing, selection
 
-from oracle import GJ, allowed_blends, random_yard
+from oracle import GJ, Models, allowed_blends, random_yard
 from samples import day
 
 HEAT = 10_000
@@ -118,3 +118,36 @@ def test_a_long_schedule_in_blocks_keeps_its_cover_every_day(seed):
     assert (opening >= 3 * tonnes - 1e-5).all()
     assert schedule.bound <= schedule.total_cost <= 1.003 * schedule.bound
     assert schedule.total_cost == pytest.approx(least_cost_in_tonnes(scenario, cover=3), rel=3e-3)
+
+
+@pytest.mark.parametrize("days", [6, 2 * blocks.MOST_GROUPS])
+def test_a_cap_costs_the_same_however_few_its_tonnes_are(days):
+    """Behind a scrubber, a tonne of the cap is worth far more than any tonne of coal."""
+    scenario = problem(0, 6, days=days, blend={"step": 5, "min_share": 0}) | {"confidence": "nominal"}
+
+    def capped(per_day, removal):
+        settings = {"schedule.shifts": 2, "schedule.caps.sox.per_day": per_day, "models.sox.removal": removal}
+        return coalblend.schedule(scenario, set=settings | {"solver.gap": "0.5%"})
+
+    cap = 0.9 * np.mean([own.emissions["sox"] for own in capped(1e6, 0).days])
+    bare, scrubbed = capped(cap, 0), capped(cap / 100, 99)
+    assert scrubbed.total_cost == pytest.approx(bare.total_cost, rel=5e-3)
+    assert scrubbed.gap <= 5e-3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_daily_cap_on_a_predicted_gas_is_a_limit_on_each_days_blend(seed, tmp_path, monkeypatch):
+    monkeypatch.setattr(selection.Selection, "_rivals", lambda *_: None)  # so that the bound is the generation's
+    models, yard = Models(tmp_path, seed), random_yard(np.random.default_rng(seed), 6).assign(stock=1e6)
+    blend = {"max_coals": 3, "step": 2, "min_share": 10}
+    scenario = {"coals": yard, "models": models.spec, "confidence": "nominal", "limits": {}, "blend": blend}
+    table = allowed_blends(scenario, models)[1]
+    scenario |= {"heat": HEAT, "schedule": {"start": day(0), "days": 4}}
+    free = coalblend.schedule(scenario, set={"schedule.caps.nox.per_day": 1e6})
+    nox = free.periods[0].predictions["nox"].value
+    level = (nox + table["nox"].min()) / 2
+    capped = coalblend.schedule(
+        scenario, set={"schedule.caps.nox.per_day": free.days[0].emissions["nox"] * level / nox}
+    )
+    least = 4 * HEAT * table["cost_per_gj"][table["nox"] <= level].min()
+    assert (capped.bound, capped.total_cost) == pytest.approx((least, least), rel=1e-6)
