@@ -14,7 +14,7 @@ Listener = Callable[[str, float | None], None]  # what is happening, and the fra
 
 
 class Activity(StrEnum):
-    COMPILING = "Compiling the solver (first run only, about 15 s)"
+    COMPILING = "Compiling the solver (first run only, about 10 s)"
     BOUNDING = "Bounding"
     SEARCHING = "Searching"
     PROVING = "Proving"

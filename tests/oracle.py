@@ -40,11 +40,11 @@ def random_yard(random, coals):
 class Models:
     """A jagged tree model of HT and a network of NOx, saved for the product and kept native here."""
 
-    def __init__(self, folder, seed):
+    def __init__(self, folder, seed, trees=12):
         random = np.random.default_rng(seed)
         points = 90 * random.dirichlet([10, 5, 3, 2], 400)
         target = 1200 + 6 * points[:, 1] - 5 * points[:, 2] + random.normal(0, 25, 400)
-        self.trees = xgboost.XGBRegressor(n_estimators=12, max_depth=7, n_jobs=1).fit(points, target)
+        self.trees = xgboost.XGBRegressor(n_estimators=trees, max_depth=7, n_jobs=1).fit(points, target)
         self.trees.save_model(folder / "ht.json")
         # CaO has another denominator than the rest. Without it, the network gives cuts.
         self.inputs = ["gcv", "sulfur", "ash" if seed == 2 else "cao", "moisture"]

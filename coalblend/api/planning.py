@@ -13,6 +13,7 @@ from coalblend.wording.plans import word_cases, word_front, word_plan
 from coalblend.wording.schedules import word_schedule
 from fuels.errors import Code, InputError, raise_any
 from optimizer.options import Listener, Method
+from optimizer.startup import load_kernels
 from scenarios.files.saving import variations
 from scenarios.files.tables import table_source
 from scenarios.formulation.blend_lists import listed_blends, typed_blend, typed_loading
@@ -80,6 +81,8 @@ def plan(
     if not 0 <= alternatives <= MAX_ALTERNATIVES:
         raise InputError(Code.INVALID, f"The number of alternatives must be from 0 to {MAX_ALTERNATIVES:,}.")
     site = site_of(request.input)
+    if not site.faults:  # on a first run, the setup would compile alone what two processes can share
+        load_kernels(request.options)
     setup = plan_setup(site)
     with request.solving() as options:
         result = make_plan(setup, options, why=out is not None if why is None else why, alternatives=alternatives)

@@ -25,6 +25,8 @@ NO_ROW, ALL_CUT = -1, -2
 WORTH_BOUNDING = 0.65  # errors by which a network must miss at the centre
 TREES_PROMISE = 0.5  # their bound tightens more slowly than a network's
 TREES_SUFFICE = 0.38  # with more promise, splitting for the trees is quicker than running the networks
+TREES_DEPTH = 6  # but a cell that lies across a threshold keeps its promise, however small it grows
+FEW_CORNERS = 48  # a free split must not find the polytope full, since it narrows no share
 
 
 @inner
@@ -77,7 +79,7 @@ def _open_set(space: Space, best: Snapshot, workspace: Workspace) -> bool:
         capped = cell.high[coal] < cell.low[coal] + free
         if capped and not clip(cell, share_plane(walk, coal, cell.high[coal], space.steps), walk):
             return False
-    cell.focus, cell.resting = walk.focus, 0
+    cell.focus, cell.resting, cell.depth = walk.focus, 0, 0
     cell.open = (1 << (len(space.goals) - 1)) - 1
     for number in range(len(space.goals) - 1):
         if space.goals[number].objective >= 0:
@@ -208,7 +210,8 @@ def _bound_goals(pack: Pack, space: Space, best: Snapshot, workspace: Workspace,
             if not _bound(pack, space, best, workspace, cell, number):
                 return False
             continue
-        if highest > 0 and (resting >> number & 1 or (highest > TREES_SUFFICE and _has_trees(pack, walk.focus))):
+        trees_suffice = highest > TREES_SUFFICE and cell.depth < TREES_DEPTH and _has_trees(pack, walk.focus)
+        if trees_suffice or (highest > 0 and resting >> number & 1):
             continue
         promise = _promise(pack, space, best, workspace, cell, number)
         if promise > highest:
@@ -247,8 +250,9 @@ def _split(space: Space, workspace: Workspace) -> None:
     """Halve the top cell where it matters most. The more promising half ends on top."""
     walk = workspace.walk[0]
     later, sooner = workspace.cells[walk.height - 1], workspace.cells[walk.height]
+    later.depth += 1
     copy_cell(later, sooner)
-    if walk.height < FREE_SPLITS and halving_plane(space, workspace, later):
+    if later.depth <= FREE_SPLITS and later.count <= FEW_CORNERS and halving_plane(space, workspace, later):
         sooner_side = load(walk.form, 0)
         if total(sooner_side * load(walk.branch_hint, 0)) > 0:
             sooner_side = sooner_side * -1.0

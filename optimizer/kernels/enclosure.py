@@ -167,8 +167,8 @@ def spread_range(pack: Pack, quantity: Record, cell: Record, workspace: Workspac
         high = max(high, total(shares * load(walk.point, 0)) / weight)
         lightest, heaviest = min(lightest, weight / steps), max(heaviest, weight / steps)
     small, large = least_parts * least_parts * load(walk.form, 0), most_parts * most_parts * load(walk.form, 0)
-    low = max(low + total(least(small, large)), surest, 0.0) + feeder / heaviest**2
-    high = max(high + total(most(small, large)), 0.0) + feeder / lightest**2
+    low = max(low + total(least(small, large)), surest, 0.0) + feeder / (heaviest * heaviest)
+    high = max(high + total(most(small, large)), 0.0) + feeder / (lightest * lightest)
     return np.sqrt(low) * (1 - 1e-6), np.sqrt(high) * (1 + 1e-6)
 
 

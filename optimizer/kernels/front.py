@@ -13,11 +13,12 @@ from surrogates.kernels.lanes import LANES, bits_at_most, if_at_most, least, loa
 
 HUGE = 1e300
 KEY_WIDTH = 2.0**-29  # relative; values with one key are closer than this
+_SPLITTER = 2.0**22 + 1
 BEATEN, UNMATCHED = -2, -1
 
 
 def rounded(values: Any) -> Any:
-    spread = values * (2.0**22 + 1)
+    spread = values * _SPLITTER
     return spread - (spread - values)
 
 

@@ -86,7 +86,7 @@ def halving_plane(space: Space, workspace: Workspace, cell: Record) -> bool:
     That keeps wide cells round, which the planes of shares cannot. False if the cell is not one of those.
     """
     walk, ids = workspace.walk[0], workspace.ids
-    if walk.focus < 0 or not space.round_width**2 < _place_corners(space, workspace, cell, walk.focus) < np.inf:
+    if walk.focus < 0 or not space.round_spread < _place_corners(space, workspace, cell, walk.focus) < np.inf:
         return False
     axis = _longest_axis(walk, cell.count)
     for coal in range(walk.size):
@@ -112,7 +112,7 @@ def coal_to_split(space: Space, workspace: Workspace, cell: Record) -> int:
     chosen, most = 0, 0.0
     for coal in range(walk.size):
         width = cell.high[coal] - cell.low[coal]
-        effect = 1e-12 * (width / space.steps) ** 2
+        effect = 1e-12 * width * width / (space.steps * space.steps)
         if walk.focus >= 0 and width > space.grain / 2:
             together, alone = splat(0.0), 1e-300
             for corner in range(cell.count):

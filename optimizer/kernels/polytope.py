@@ -123,4 +123,4 @@ def copy_cell(source: Record, target: Record) -> None:
     store(target.floor, 0, load(source.floor, 0))
     store(target.ceiling, 0, load(source.ceiling, 0))
     target.count, target.open = source.count, source.open
-    target.focus, target.resting = source.focus, source.resting
+    target.focus, target.resting, target.depth = source.focus, source.resting, source.depth

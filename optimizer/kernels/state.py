@@ -13,7 +13,7 @@ MAX_CORNERS = 256
 MAX_OBJECTIVES = 3
 MAX_GOALS = 62  # one bit each in `CELL.open`
 QUICK_ROWS = 32  # of the sieve, for which a walk keeps the sums of a set but its last coal
-FREE_SPLITS = 20  # below this many cells on the stack, a split need not halve the range of a share
+FREE_SPLITS = 20  # up to this depth, a split need not halve the range of a share
 FOCUS = -1  # in a sequence of goals: whichever the cell has in focus
 TILE = 2 * LANES  # blends of a front that lie near each other
 WIDTHS = 64  # classes of a cell's width, each a fifth narrower than the last
@@ -33,7 +33,8 @@ CELL = np.dtype(
         ("open", "i8"),  # one bit for each goal that some blend of the cell may still miss
         ("focus", "i8"),  # its parent's
         ("resting", "i8"),  # one bit for each goal that was met at its parent's centre
-        ("_", "i8", LANES - 4),
+        ("depth", "i8"),  # splits since its set was opened
+        ("_", "i8", LANES - 5),
     ]
 )
 
@@ -86,7 +87,7 @@ class Space(NamedTuple):
     steps: int
     grain: float  # one for whole steps; for continuous shares, the width at which a cell is given up
     max_coals: int
-    round_width: float  # a cell whose places spread further is split across its longest axis
+    round_spread: float  # a cell whose places have a greater mean square is split across its longest axis
 
 
 class Snapshot(NamedTuple):

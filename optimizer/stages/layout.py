@@ -147,7 +147,7 @@ class Layout:
             steps=rules.steps or CONTINUOUS_STEPS,
             grain=1.0 if rules.steps else GRAIN,
             max_coals=rules.slots,
-            round_width=ROUND_WIDTH if len(self.problem.objectives) == 1 else FRONT_ROUND_WIDTH,
+            round_spread=(ROUND_WIDTH if len(self.problem.objectives) == 1 else FRONT_ROUND_WIDTH) ** 2,
         )
 
 

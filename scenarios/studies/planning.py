@@ -85,7 +85,7 @@ def _add_alternatives(plan: Plan, setup: Setup, best: Solution, count: int, opti
     for number in range(count):
         options.tell(Activity.FINDING_ALTERNATIVES, number / count)
         problem = without_coal_set(problem, last.blends)
-        last = solve(problem, options.part(1 / (count - number)).quiet(), last.blends)
+        last = solve(problem, options.part(1 / (count - number)).quiet())
         if last.status == "unknown":
             plan.leave_unfinished("alternatives")
         if not last.found:

@@ -5,7 +5,7 @@ import numpy as np
 import coalblend
 from fuels.ratio import Ratio
 from optimizer.cuts import CutBudget
-from optimizer.linear import cuts_for
+from optimizer.linear import _cut_store, cuts_for
 from optimizer.options import SolverOptions
 from optimizer.problem import Limit
 from optimizer.quantities import Mixed, Modelled
@@ -42,11 +42,27 @@ def test_cuts_keep_every_allowed_blend_and_remove_others():
 
 def test_cuts_do_not_change_a_plan(monkeypatch):
     scenario = {"models": {"sox": "example-sox"}, "limits": {"sox": {"max": 600}, "gcv": {"min": 5400}}}
+    raised = 0
     for seed in range(6):
         yard = random_yard(np.random.default_rng(seed), 14).assign(ignition_point=np.linspace(370, 430, 14))
         with_cuts = coalblend.plan(scenario, coals=yard)
         with monkeypatch.context() as patch:
-            patch.setattr("optimizer.cuts.FEWEST_SETS", np.inf)
+            patch.setattr("optimizer.linear._cuts_of", lambda *_: [])
             without = coalblend.plan(scenario, coals=yard)
         assert with_cuts.shares == without.shares != {}
         assert without.stages[0].bound <= with_cuts.stages[0].bound + 1e-9 <= with_cuts.cost_per_gj + 2e-9
+        raised += with_cuts.stages[0].bound > without.stages[0].bound + 1e-6
+    assert raised >= 3
+
+
+def test_a_plan_takes_no_cuts_from_another_limit_or_yard():
+    """They are kept from one plan to the next, for as long as the model sees the same coals under the same limits."""
+    yard = random_yard(np.random.default_rng(0), 14).assign(ignition_point=np.linspace(370, 430, 14))
+    scenario = {"models": {"sox": "example-sox"}, "limits": {"sox": {"max": 500}, "gcv": {"min": 5400}}}
+    changes = [({}, yard), ({"limits.sox.max": 700}, yard), ({"limits.gcv.min": 4500}, yard)]
+    changes += [({}, yard.assign(sulfur=yard.sulfur.to_numpy()[::-1])), ({}, yard.assign(price=yard.price + 30))]
+    in_turn = [coalblend.plan(scenario, coals=coals, set=settings) for settings, coals in changes]
+    for plan, (settings, coals) in zip(in_turn, changes, strict=True):
+        _cut_store.cache_clear()
+        alone = coalblend.plan(scenario, coals=coals, set=settings)
+        assert (plan.shares, plan.stages[0].bound) == (alone.shares, alone.stages[0].bound)

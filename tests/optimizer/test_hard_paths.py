@@ -2,12 +2,18 @@
 
 import threading
 
+import moocore
 import numpy as np
 import pandas as pd
 import pytest
+from safetensors.numpy import save_file
 
 import coalblend
+from optimizer.kernels.state import TILE
 from optimizer.options import Activity
+from surrogates.kernels.lanes import LANES
+from surrogates.kernels.trees import STAGE
+from surrogates.networks import Network
 
 from oracle import Models, allowed_blends, measure, meets_limits, random_scenario, random_yard
 
@@ -17,6 +23,11 @@ AIMS = [("minimize", "cost_per_gj"), ("minimize", "nox"), ("maximize", "ht"), ("
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
     return [Models(tmp_path_factory.mktemp("models"), seed) for seed in range(3)]
+
+
+@pytest.fixture(scope="module")
+def long_models(tmp_path_factory):
+    return Models(tmp_path_factory.mktemp("models"), 0, trees=3 * STAGE + 5)
 
 
 @pytest.fixture
@@ -167,6 +178,41 @@ def test_the_sieve_of_a_large_yard_loses_no_optimum(seed, models):
     costs = allowed_blends(scenario, models[2])[1]["cost_per_gj"]
     plan = coalblend.plan(scenario, method="proof")
     assert (plan.status, plan.cost_per_gj) == ("optimal", pytest.approx(costs.min(), rel=1e-9))
+
+
+@pytest.mark.parametrize("seed", range(7500, 7512))
+def test_trees_that_are_bounded_in_stages_equal_enumeration(seed, long_models):
+    scenario, sign, values = question(seed, [long_models] * 3)
+    plan = coalblend.plan(scenario, method="proof")
+    check(plan, sign, values)
+    assert plan.status in ("optimal", "infeasible")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_front_of_many_tiles_equals_enumeration(seed, long_models):
+    yard, names = random_yard(np.random.default_rng(seed), 7), ["cost_per_gj", "nox", "ht"]
+    blend = {"max_coals": 4, "min_share": 4, "step": 2}
+    scenario = {"coals": yard, "models": long_models.spec, "confidence": "nominal", "limits": {}, "blend": blend}
+    table = allowed_blends(scenario, long_models)[1]
+    goals = np.column_stack([table[name] for name in names]) * [1, 1, -1]
+    expected = goals[moocore.is_nondominated(goals)]
+    found = coalblend.pareto(scenario, names, method="proof").values * [1, 1, -1]
+    assert len(found) == len(expected) > TILE * LANES
+    np.testing.assert_allclose(np.sort(found, axis=0), np.sort(expected, axis=0), rtol=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_at_a_networks_cap_the_cheapest_blend_that_reaches_it_wins(seed, models, tmp_path):
+    own, yard = models[seed % 3], random_yard(np.random.default_rng(seed), 8)
+    blend = {"max_coals": 4, "min_share": 5, "step": 5}
+    scenario = {"coals": yard, "models": own.spec, "confidence": "nominal", "limits": {}, "blend": blend}
+    table = allowed_blends(scenario, own)[1]
+    cap = float(np.quantile(table["nox"], 0.9))
+    save_file(Network(own.layers).capped(cap).arrays(), tmp_path / "capped.safetensors")
+    capped = {"nox": own.spec["nox"] | {"file": str(tmp_path / "capped.safetensors")}}
+    plan = coalblend.plan(scenario | {"models": capped, "maximize": "nox"})
+    assert (plan.status, plan.value, plan.stages[0].bound) == ("optimal", pytest.approx(cap), pytest.approx(cap))
+    assert plan.cost_per_gj == pytest.approx(table["cost_per_gj"][table["nox"] >= cap].min(), rel=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(2))

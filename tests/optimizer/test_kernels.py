@@ -107,4 +107,5 @@ def test_an_enclosure_holds_every_blend_of_its_cell_and_tightens_with_it(trees, 
         values = {"ratio": parts[:, 0], "product": parts[:, 0] * parts[:, 1]}.get(kind, modelled)
         form, unit = (workspace.walk[0][name][:size] for name in ("form", "unit"))
         assert abs(values - shares @ form / (shares @ unit)).max() <= radii[-1] + 1e-9
+        assert workspace.walk[0]["least"] <= values.min() <= values.max() <= workspace.walk[0]["most"]
     assert radii[1] <= 1e-3 * (1 + radii[0])
