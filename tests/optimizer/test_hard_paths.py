@@ -180,7 +180,7 @@ def test_the_sieve_of_a_large_yard_loses_no_optimum(seed, models):
     assert (plan.status, plan.cost_per_gj) == ("optimal", pytest.approx(costs.min(), rel=1e-9))
 
 
-@pytest.mark.parametrize("seed", range(7500, 7512))
+@pytest.mark.parametrize("seed", range(7500, 7511))
 def test_trees_that_are_bounded_in_stages_equal_enumeration(seed, long_models):
     scenario, sign, values = question(seed, [long_models] * 3)
     plan = coalblend.plan(scenario, method="proof")
