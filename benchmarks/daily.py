@@ -60,6 +60,8 @@ def _questions() -> Iterator[tuple[str, list[tuple[dict[str, Any], dict[str, Any
         yield label, [(scheduled(*shape, FIRST_SEED + yard), settings) for yard in range(yards)]
     year = scheduled(12, 365, 3, FIRST_SEED)
     yield "The same, a daily cap on SOx", [(year, _with_daily_cap(year))]
+    fortnights = [scheduled(12, 14, 1, FIRST_SEED + yard) for yard in range(2)]
+    yield "14 days, a daily cap on SOx", [(case, _with_daily_cap(case)) for case in fortnights]
 
 
 def _schedule(path: str, settings: dict[str, Any], source: Path) -> dict[str, Any]:

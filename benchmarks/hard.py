@@ -19,16 +19,18 @@ from benchmarks.questions import Outcome, Question, ask_all
 from benchmarks.real_data import DATA
 from benchmarks.real_yards import real_yard
 from benchmarks.single import FIRST_SEED
-from benchmarks.workload import INPUTS, print_table, scenario
+from benchmarks.workload import INPUTS, forget_earlier_solves, print_table, scenario
 from surrogates.simulation.records import random_shares
 
 BENCH = DATA.with_name("bench")
 LIMIT, RELEASE_LIMIT, PEER_LIMIT = 60.0, 20.0, 3.0
-FRESH_LIMIT, FRESH_RELEASE_LIMIT, FRESH_PEER_LIMIT = 12.0, 5.0, 2.0
+FRESH_LIMIT, FRESH_RELEASE_LIMIT, FRESH_PEER_LIMIT = 20.0, 5.0, 2.0
 SHIPPED = {"ht": "usgs-ht", "sox": "example-sox", "nox": "example-nox"}
 QUANTILES = {"gcv": 0.4, "ash": 0.85, "moisture": 0.7, "ht": 0.67, "sox": 0.5, "nox": 0.5}
 SIX = {"blend.max_coals": 6, "blend.min_share": 5}
 QUESTIONS: dict[str, tuple[int, dict[str, Any]]] = {
+    "Four coals of 12": (12, {}),
+    "Four coals of 30": (30, {}),
     "Four coals of 60": (60, {}),
     "Four coals of 100": (100, {}),
     "Six coals of 30": (30, {"settings": SIX}),
@@ -85,7 +87,7 @@ def _race(questions: list[Question], release_seconds: float, peer_seconds: float
     theirs = _of_release([replace(question, time_limit=release_seconds) for question in questions])
     return [
         [_cell(ours), _cell(old), _peer_cell(question, ours, peer_seconds)]
-        for question, ours, old in zip(questions, ask_all(questions), theirs, strict=True)
+        for question, ours, old in zip(questions, ask_all(questions, forget_earlier_solves), theirs, strict=True)
     ]
 
 
@@ -107,7 +109,7 @@ def hard() -> None:
     print_table("Hard questions on the reference yards (USGS assays)", headers, rows)
     limits, labels = (0.5, 1.0, 2.0), ("Six coals of 60", "Least NOx of 30", "Highest HT of 60")
     cut = [replace(questions[label], time_limit=limit) for label in labels for limit in limits]
-    cells = np.reshape([_cell(outcome) for outcome in ask_all(cut)], (len(labels), -1)).tolist()
+    cells = np.reshape([_cell(outcome) for outcome in ask_all(cut, forget_earlier_solves)], (len(labels), -1)).tolist()
     rows = [[label, *own] for label, own in zip(labels, cells, strict=True)]
     print_table("A proof that is cut short", ["Question", *(f"At {limit:g} s" for limit in limits)], rows)
 

@@ -6,6 +6,7 @@ As a script, it reads a list of questions in JSON and prints their outcomes.
 import json
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -45,11 +46,15 @@ def ask(question: Question) -> Outcome:
     return Outcome(seconds, is_finished, None if question.why else plan.gap, [[plan.value]] if plan.shares else [])
 
 
-def ask_all(questions: list[Question]) -> list[Outcome]:
+def ask_all(questions: list[Question], before_each: Callable[[], None] = lambda: None) -> list[Outcome]:
     """After a moment of each, in which it compiles and loads what it needs."""
     for question in questions:
         ask(Question(question.scenario, 0.01, question.settings, objectives=question.objectives))
-    return [ask(question) for question in questions]
+    outcomes = []
+    for question in questions:
+        before_each()
+        outcomes.append(ask(question))
+    return outcomes
 
 
 if __name__ == "__main__":

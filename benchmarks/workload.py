@@ -12,6 +12,7 @@ import pandas as pd
 import safetensors.numpy
 from xgboost import XGBRegressor
 
+from optimizer import linear, quantities
 from surrogates.simulation.coals import invented_coals
 from surrogates.simulation.plant import blended, true_ht, true_nox, true_sox
 from surrogates.simulation.records import random_shares, simulated_shifts
@@ -78,7 +79,14 @@ def scenario(coals: int, seed: int) -> dict[str, Any]:
     }
 
 
+def forget_earlier_solves() -> None:
+    """Or a second question about a yard would find its cuts ready."""
+    linear._cut_store.cache_clear()
+    quantities._alike.cache_clear()
+
+
 def timed(work: Callable[..., Value], *arguments: Any, **options: Any) -> tuple[Value, float]:
+    forget_earlier_solves()
     began = time.perf_counter()
     return work(*arguments, **options), time.perf_counter() - began
 
