@@ -76,6 +76,8 @@ Pools = dict[Variant, Pool]
 def _fill_pools(pools: Pools, horizon: Horizon, options: SolverOptions) -> Stuck | None:
     """Give each variant a pool with at least one blend."""
     for slot in horizon.slots:
+        if not slot.variant.problem.coals:
+            return Stuck("infeasible", slot)
         if slot.variant not in pools:
             pools[slot.variant] = Pool(slot.variant, len(horizon.credit), options)
         pool = pools[slot.variant]

@@ -242,3 +242,11 @@ def test_dates_in_the_year_9999_mean_never():
         sweet_and_sour(9000, use_by={"Sour": "9999-12-31"}, deliveries=ships, periods=periods, delays={"Sweet": 9})
     )
     assert (schedule.status, schedule.total_cost) == ("optimal", pytest.approx(8000 * 50))
+
+
+def test_an_empty_yard_has_no_schedule():
+    scenario = sweet_and_sour(0)
+    scenario["coals"]["stock"] = 0
+    schedule = coalblend.schedule(scenario)
+    assert (schedule.status, schedule.failure.period) == ("infeasible", day(0))
+    assert "every pile is empty" in repr(schedule)
