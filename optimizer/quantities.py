@@ -1,7 +1,7 @@
 """Numbers that depend on the blend, one class for each kind.
 
 Each says how it is laid out for the kernels, which hold its value (`kernels/quantities.py`) and its enclosure over a
-cell (`kernels/enclosure.py`), what it can span over the whole yard, and which linear cuts follow from a limit on it.
+cell (`kernels/enclosure.py`), and what it can span over the whole yard. A limit on a model may also yield linear cuts.
 """
 
 from abc import ABC, abstractmethod
@@ -60,10 +60,6 @@ class Quantity(ABC):
     def span(self) -> Span:
         """Holds its value for every blend of the yard. Stage 1 bounds a plain ratio far better."""
         return UNBOUNDED
-
-    def cuts(self, gain: float, ceiling: float, rows: Floats, budget: CutBudget) -> list[Floats]:
-        """Rows with `row · shares <= 0` for every blend that meets `rows` and has `gain × quantity <= ceiling`."""
-        return []
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +150,10 @@ class Modelled(Quantity):
         return _hull(np.add.outer(scaled, _span_of(self.offset)))
 
     def cuts(self, gain: float, ceiling: float, rows: Floats, budget: CutBudget) -> list[Floats]:
-        """Only for a network that sees every blend as one point of a small space, and nothing else of it."""
+        """Rows with `row · shares <= 0` for every blend that meets `rows` and has `gain × quantity <= ceiling`.
+
+        Only for a network that sees every blend as one point of a small space, and nothing else of it.
+        """
         weights, scales = self.features[0].bottom, self.scale.alone()
         shares_bottom = all(np.array_equal(feature.bottom, weights) for feature in self.features) and weights.min() > 0
         is_plain = not self.offset.top.any() and (scales == scales[0]).all() and gain * scales[0] != 0

@@ -28,7 +28,7 @@ from optimizer.startup import load_kernels
 Status = Literal["optimal", "feasible", "infeasible", "unknown"]
 CLOSED_GAP = 1e-8
 CONTINUOUS_GAP = 1e-4  # by default, and at most for a blend that is called optimal
-SMALL_SETS = 2000
+SMALL_SETS = 2000  # below this, a proof from a start ends sooner than new cuts are derived
 QUICK_SETS = 1_000_000  # up to here the proof is likely to end, and the integer model would only delay it
 TIE_BREAK_SECONDS = 5.0
 FIRST_TRY_SECONDS = 0.25  # of a large proof, which often ends sooner than a long search for its start would
@@ -107,7 +107,6 @@ def _gap_for(problem: Problem, options: SolverOptions) -> float:
 
 
 def _is_small(problem: Problem) -> bool:
-    """Whether a proof from a start ends sooner than new cuts are derived."""
     has_one_ratio = len(problem.objectives) == 1 and problem.objectives[0].ratio is not None
     return has_one_ratio and problem.rules.coal_sets < SMALL_SETS and can_prove(problem)
 

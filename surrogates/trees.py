@@ -26,10 +26,10 @@ def _in_runs(cuts: Floats) -> Floats:
     return np.concatenate([np.full(LANES, len(ends)), ends, runs])
 
 
-def _still_to_come(tree: Ints, value: Floats) -> Floats:
-    """For each stage, the least and the greatest sum of the trees from it on. Each tree's leaves are in order."""
-    firsts = np.flatnonzero(np.diff(tree, prepend=-1))
-    extremes = np.column_stack([value[firsts], value[np.roll(firsts, -1) - 1]])
+def _still_to_come(value: Floats, leaves: Ints) -> Floats:
+    """For each stage, the least and the greatest sum of the trees from it on. Each tree's `leaves` are in order."""
+    ends = np.cumsum(leaves)
+    extremes = np.column_stack([value[ends - leaves], value[ends - 1]])
     return in_lanes(np.cumsum(extremes[::-1], axis=0)[::-1][::STAGE].ravel())
 
 
@@ -120,10 +120,8 @@ class TreeEnsemble(Boundable):
         slot = 64 * starts[tree] + np.arange(len(tree)) - (np.cumsum(leaves) - leaves)[tree]
         word, bit = slot // 64, np.left_shift(1, slot % 64)
 
-        reals, bits = (
-            [np.zeros(64 * words), _still_to_come(tree, value)],
-            [np.resize(starts, padded(len(starts), LANES))],
-        )
+        reals = [np.zeros(64 * words), _still_to_come(value, leaves)]
+        bits = [np.resize(starts, padded(len(starts), LANES))]
         reals[0][slot] = value
         parts = np.zeros(self.inputs, PART)
         for feature, values in enumerate(cuts):

@@ -19,10 +19,8 @@ RANKED, NEAREST = 1500, 24
 MOVES_FOR_A_SLOT, MOVES_FOR_A_BLEND = 20_000, 150  # the second for each slot too, where blends are few
 MOST_WORK = 6e7  # moves times the terms of rows that each looks at, so that a run never keeps a cancel waiting
 HOT, COLD = (3e-3, 1e-2), 1e-4  # in costs of a slot
-SURCHARGE = (
-    0.015,
-    0.08,
-)  # at first, on a tonne too many, over its price in the master, in costs of the fuel that holds it
+# At first, on a tonne too many, over its price in the master, in costs of the fuel that holds it.
+SURCHARGE = (0.015, 0.08)
 
 
 def load_annealing() -> None:

@@ -175,7 +175,7 @@ def snapshot(archive: Archive, cutoff: float, space: Space, rows: Floats, penalt
     keys = np.zeros((MAX_OBJECTIVES + 1, len(ranks)))
     keys[[*range(len(objectives)), MAX_OBJECTIVES]] = rounded(ranks).T
     order = _tiled(keys)
-    keys, blends = keys[:, order], blends[order]
+    keys, blends = in_lanes(keys[:, order], np.inf, TILE), blends[order]
     implied = []
     if len(objectives) == 1 and len(ranks) and (ratio := objectives[0].ratio):
         ceiling = keys[0, 0] + abs(keys[0, 0]) * KEY_WIDTH
@@ -188,7 +188,7 @@ def snapshot(archive: Archive, cutoff: float, space: Space, rows: Floats, penalt
     sums = _sums_of(rows[:, space.order]) if implied and len(space.order) >= SIEVED_COALS else []
     sieve = in_lanes(np.vstack([*sums, rows[:, space.order]]).T)
     return Snapshot(
-        keys=(keys := in_lanes(keys, np.inf, TILE)),
+        keys=keys,
         tiles=in_lanes(keys.reshape(len(keys), -1, TILE).min(axis=2), np.inf),
         ids=blends.ids,
         counts=np.rint(blends.shares * space.steps),

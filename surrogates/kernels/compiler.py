@@ -1,4 +1,4 @@
-"""Short cuts through Numba, which spare two thirds of the wait for the kernels. They rest on its version cap."""
+"""Short cuts through Numba, which shorten the wait for the kernels. They rest on its version cap."""
 
 from types import SimpleNamespace
 from typing import Any

@@ -124,5 +124,5 @@ def test_users_text_stays_text_in_every_output(tmp_path, cli, command):
 
 
 def test_a_check_loads_no_solver():
-    script = "import sys, coalblend; coalblend.check(); print(*{'pyomo', 'optuna'} & set(sys.modules))"
+    script = "import sys, coalblend; coalblend.check(); print(*{'pyomo', 'optuna', 'highspy'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
