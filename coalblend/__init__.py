@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from coalblend.api.models import explain, predict, train
-    from coalblend.api.planning import evaluate, pareto, plan, schedule, whatif
+    from coalblend.api.planning import evaluate, pareto, plan, whatif
     from coalblend.api.plant import check, compare, init, save_scenario
     from coalblend.api.request import SaveError
     from coalblend.api.reviews import review
+    from coalblend.api.schedules import schedule
     from coalblend.workbench import ui
     from fuels.errors import Code, Fault, InputError, Place
     from scenarios.studies.evaluation import Evaluations
@@ -35,10 +36,11 @@ if TYPE_CHECKING:
 # Imported on first use, so that `--help` does not wait for the solvers.
 _HOMES = {
     "coalblend.api.models": "explain predict train",
-    "coalblend.api.planning": "evaluate pareto plan schedule whatif",
+    "coalblend.api.planning": "evaluate pareto plan whatif",
     "coalblend.api.plant": "check compare init save_scenario",
     "coalblend.api.request": "SaveError",
     "coalblend.api.reviews": "review",
+    "coalblend.api.schedules": "schedule",
     "coalblend.workbench": "ui",
     "fuels.errors": "Code Fault InputError Place",
     "scenarios.studies.evaluation": "Evaluations",

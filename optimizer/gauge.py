@@ -10,9 +10,8 @@ from optimizer.blends import Blends
 from optimizer.kernels.quantities import QUANTITY, Pack, measure_blends
 from optimizer.quantities import Mixed, Modelled, Quantity
 from optimizer.threads import cores, together
+from surrogates.kernels.arrays import LANES, aligned, padded
 from surrogates.kernels.bank import Bank, bank_of, scratch_for
-from surrogates.kernels.jit import aligned, padded
-from surrogates.kernels.lanes import LANES
 from surrogates.kernels.models import BATCH
 from surrogates.models import BlackBox, Boundable
 

@@ -13,7 +13,7 @@ import numpy as np
 from fuels.ratio import Floats, Ratio
 from optimizer.cuts import CutBudget, InputSpace, network_cuts
 from optimizer.kernels.quantities import COVER, MODELLED, PRODUCT, RATIO, SPREAD
-from surrogates.kernels.lanes import LANES
+from surrogates.kernels.arrays import LANES
 from surrogates.models import Boundable, Model
 from surrogates.networks import Network
 

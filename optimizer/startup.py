@@ -3,12 +3,9 @@
 import os
 import subprocess
 import sys
-from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any
 
 import numpy as np
-from numba.core import event
 
 from fuels.ratio import Ratio
 from optimizer.archive import Archive
@@ -24,26 +21,13 @@ from optimizer.stages.neighbours import Neighbours
 from optimizer.stages.proof import prove
 from optimizer.stages.regions import Regions, suits_regions
 from optimizer.threads import cores
+from surrogates.kernels.jit import before_compiling, is_loaded
 from surrogates.networks import Network
 
 _ONE, _NO_ROWS = np.ones(1), np.zeros((0, 1))
 _COST = Mixed("cost", "", Ratio.mean(_ONE))
 _RULES = Rules(steps=1, max_coals=1, low=_ONE, high=_ONE, forced=np.zeros(1, bool))
 _LEAST = Problem(("coal",), _RULES, (), (Goal(_COST),), _COST)
-
-
-class _OnCompiling(event.Listener):
-    """Acts once, when a kernel turns out not to be in the cache."""
-
-    def __init__(self, act: Callable[[], object]) -> None:
-        self.act = act
-
-    def on_start(self, _: object) -> None:
-        act, self.act = self.act, lambda: None
-        act()
-
-    def on_end(self, _: object) -> None:
-        pass
 
 
 def load_small_kernels() -> None:
@@ -63,26 +47,25 @@ def _compile_small_kernels() -> "subprocess.Popen[bytes]":
     return subprocess.Popen([sys.executable, "-P", "-c", script], env=os.environ | paths, stderr=subprocess.DEVNULL)
 
 
+def _load_cells(options: SolverOptions) -> None:
+    """From the cache, each small kernel takes a moment when it is first called. So they wait, unless it is empty."""
+    with ExitStack() as afterwards:
+
+        def share_the_work() -> None:
+            options.tell(Activity.COMPILING)
+            afterwards.callback(load_small_kernels)
+            if cores() > 1:
+                afterwards.enter_context(_compile_small_kernels())
+
+        with before_compiling(share_the_work):
+            prove(Archive(Evaluator(_LEAST)), _RULES, _NO_ROWS, None, SolverOptions(threads=1))
+
+
 def load_kernels(options: SolverOptions, problem: Problem | None = None) -> None:
     """Calls each kernel once, on a yard of one coal. Those of regions wait for a problem that needs them."""
     needs_regions = problem is not None and suits_regions(problem) and not problem.has_black_box
-    if _is_loaded(explore) and (_is_loaded(split_regions) or not needs_regions):
-        return
-    with event.install_listener("numba:compile", _OnCompiling(lambda: options.tell(Activity.COMPILING))):
-        with ExitStack() as helper:
-            if cores() > 1:
-                sharing = _OnCompiling(lambda: helper.enter_context(_compile_small_kernels()))
-                helper.enter_context(event.install_listener("numba:compile", sharing))
-            prove(Archive(Evaluator(_LEAST)), _RULES, _NO_ROWS, None, SolverOptions(threads=1))
-        if not _was_cached(explore):  # from the cache, each takes a moment when it is first called
-            load_small_kernels()
-        if needs_regions:
+    if not is_loaded(explore):
+        _load_cells(options)
+    if needs_regions and not is_loaded(split_regions):
+        with before_compiling(lambda: options.tell(Activity.COMPILING)):
             Regions(_LEAST, _RULES, _NO_ROWS).split_some(0, np.inf)
-
-
-def _was_cached(kernel: Any) -> bool:
-    return bool(kernel.stats.cache_hits)
-
-
-def _is_loaded(kernel: Any) -> bool:
-    return bool(kernel.signatures)

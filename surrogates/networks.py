@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from fuels.errors import Code, InputError
 from fuels.ratio import Floats
+from surrogates.kernels.arrays import LANES, padded
 from surrogates.kernels.bank import MODEL, NETWORK, PART, Packed, scratch_for
-from surrogates.kernels.jit import padded
-from surrogates.kernels.lanes import LANES
 from surrogates.kernels.models import enclose_boxes
 from surrogates.models import Boundable
 

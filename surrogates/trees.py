@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 
 from fuels.errors import Code, InputError
 from fuels.ratio import Floats, Ints
+from surrogates.kernels.arrays import LANES, in_lanes, padded
 from surrogates.kernels.bank import MODEL, PART, TREES, Packed, scratch_for
-from surrogates.kernels.jit import in_lanes, padded
-from surrogates.kernels.lanes import LANES
 from surrogates.kernels.models import bound_trees
 from surrogates.kernels.trees import RUN, STAGE
 from surrogates.models import Boundable

@@ -30,7 +30,7 @@ ROW = np.dtype(
 )
 RUN = np.dtype(
     [
-        ("seed", "i8"),
+        ("seed", "u8"),  # and then the state of the draws
         ("moves", "i8"),
         ("hot", "f8"),
         ("cold", "f8"),
@@ -100,19 +100,26 @@ def _step(land: Landscape, rows: np.ndarray, run: Record, burns: Ints, trail: In
 
 
 @inner
-def _draw(count: int) -> int:
-    return int(np.random.random() * count)
+def _chance(run: Record) -> float:
+    """Uniform in [0, 1), from the high bits of Knuth's linear congruence."""
+    run.seed = run.seed * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return np.int64(run.seed >> np.uint64(11)) * 2.0**-53
+
+
+@inner
+def _draw(run: Record, count: int) -> int:
+    return int(_chance(run) * count)
 
 
 @inner
 def _another_blend(land: Landscape, run: Record, burns: Ints, at: int, jump: float) -> int:
-    slot, chance = land.slots[at], np.random.random()
-    side = slot.sides[_draw(2)]
+    slot, chance = land.slots[at], _chance(run)
+    side = slot.sides[_draw(run, 2)]
     if run.in_stretches and chance > 0.8 and side >= 0 and land.slots[side].pool == slot.pool:
         return burns[side]
     if chance < jump:
-        return land.rankings[slot.ranking, int(land.rankings.shape[1] * np.random.random() ** 3)]
-    return land.nearest[burns[at], _draw(land.nearest.shape[1])]
+        return land.rankings[slot.ranking, int(land.rankings.shape[1] * _chance(run) ** 3)]
+    return land.nearest[burns[at], _draw(run, land.nearest.shape[1])]
 
 
 @inner
@@ -121,7 +128,7 @@ def _change(land: Landscape, rows: np.ndarray, run: Record, burns: Ints, trail: 
     old = burns[at]
     rise = _step(land, rows, run, burns, trail, at, blend)
     for direction in range(2):
-        if run.in_stretches and np.random.random() < 0.8:
+        if run.in_stretches and _chance(run) < 0.8:
             side = land.slots[at].sides[direction]
             while side >= 0 and burns[side] == old and land.slots[side].pool >= 0:
                 rise += _step(land, rows, run, burns, trail, side, blend)
@@ -133,14 +140,14 @@ def _change(land: Landscape, rows: np.ndarray, run: Record, burns: Ints, trail: 
 def anneal(land: Landscape, rows: np.ndarray, runs: np.ndarray, burns: Ints, trail: Ints, best: Ints) -> None:
     """`burns` is the start, and `rows` hold its excesses. `best` is left alone if every schedule met breaks a row."""
     run = runs[0]
-    np.random.seed(run.seed)
     moves, temperature = 0, run.hot
     between_looks = 1 + run.moves // LOOKS
     cooling = (run.cold / run.hot) ** (1 / run.moves)
     while moves < run.moves:
         run.steps = 0
-        one, other = land.movable[_draw(len(land.movable))], land.movable[_draw(len(land.movable))]
-        chance, was = np.random.random(), burns[one]
+        one = land.movable[_draw(run, len(land.movable))]
+        other = land.movable[_draw(run, len(land.movable))]
+        chance, was = _chance(run), burns[one]
         if chance < SWAP and land.slots[one].pool == land.slots[other].pool:
             rise = _step(land, rows, run, burns, trail, one, burns[other])
             rise += _step(land, rows, run, burns, trail, other, was)
@@ -152,7 +159,7 @@ def anneal(land: Landscape, rows: np.ndarray, runs: np.ndarray, burns: Ints, tra
             run.least_cost = run.cost
             for at in range(len(burns)):
                 best[at] = burns[at]
-        if rise > 20 * temperature or rise > -temperature * np.log(np.random.random()):
+        if rise > 20 * temperature or rise > -temperature * np.log(_chance(run)):
             for step in range(run.steps - 1, -1, -1):
                 _put(land, rows, run, burns, trail[step, 0], trail[step, 1])
         for _ in range(run.steps):

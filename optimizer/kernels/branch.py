@@ -14,9 +14,9 @@ from optimizer.kernels.narrowing import narrow
 from optimizer.kernels.polytope import clip, copy_cell, fit_box, share_plane, start_simplex
 from optimizer.kernels.quantities import Pack
 from optimizer.kernels.state import FREE_SPLITS, Snapshot, Space, Workspace
+from surrogates.kernels.arrays import LANES
 from surrogates.kernels.jit import Record, inner, kernel
-from surrogates.kernels.lanes import LANES, fma, if_at_most, largest, least, load, most, splat, store, total
-from surrogates.kernels.references import by_reference
+from surrogates.kernels.lanes import fma, if_at_most, largest, least, load, most, splat, store, total
 
 FEW = 12  # a box with no more blends than this is quicker to try than to bound
 MAX_CLIPS = 16  # of a new set. Any further rows are left to the blends' own test
@@ -116,7 +116,6 @@ def _split(space: Space, workspace: Workspace) -> None:
 @kernel
 def explore(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, budget: int, wanted: int) -> None:
     """Work until about `budget` cells are done, `wanted` candidates are found, or `walk.done`."""
-    pack, space, best, workspace = by_reference(pack), by_reference(space), by_reference(best), by_reference(workspace)
     walk = workspace.walk[0]
     walk.found = 0
     work = 0.0

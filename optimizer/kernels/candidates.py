@@ -6,8 +6,9 @@ This only filters. It passes every blend that might enter the archive on to the 
 from optimizer.kernels.front import BEATEN, UNMATCHED, key, loses_tie, match
 from optimizer.kernels.quantities import MODELLED, Pack, mix, modelled_values, plain_value
 from optimizer.kernels.state import FOCUS, Snapshot, Space, Workspace
+from surrogates.kernels.arrays import LANES
 from surrogates.kernels.jit import Record, inner, plain_int
-from surrogates.kernels.lanes import LANES, fma, largest, load, splat, store, total
+from surrogates.kernels.lanes import fma, largest, load, splat, store, total
 
 ROW_SLACK = 1e-10  # rows are scaled so that their largest entry is one
 

@@ -8,8 +8,9 @@ them could pass the linear rows or the cardinality rules.
 import numpy as np
 
 from optimizer.kernels.state import QUICK_ROWS, Snapshot, Space, Workspace
+from surrogates.kernels.arrays import LANES
 from surrogates.kernels.jit import Record, inner, plain_int
-from surrogates.kernels.lanes import LANES, Lanes, fma, largest, least, load, most, splat, store, take_ticket
+from surrogates.kernels.lanes import Lanes, fma, largest, least, load, most, splat, store, take_ticket
 
 ROW_ROUNDING = 1e-12  # rows are scaled so that their largest entry is one
 

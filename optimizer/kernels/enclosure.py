@@ -10,9 +10,10 @@ import numpy as np
 
 from optimizer.kernels.quantities import ENDLESS, MODELLED, RATIO, Pack
 from optimizer.kernels.state import Workspace
+from surrogates.kernels.arrays import LANES
 from surrogates.kernels.bank import HIGH, LOW, SLACK, TREES
 from surrogates.kernels.jit import Record, inner, plain_int
-from surrogates.kernels.lanes import LANES, fma, if_at_most, least, load, magnitude, most, splat, store, total
+from surrogates.kernels.lanes import fma, if_at_most, least, load, magnitude, most, splat, store, total
 from surrogates.kernels.networks import ROUNDING, network_form
 from surrogates.kernels.trees import tree_range
 

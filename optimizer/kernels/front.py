@@ -8,8 +8,9 @@ from typing import Any
 
 from fuels.ratio import Floats, Ints
 from optimizer.kernels.state import MAX_OBJECTIVES, TILE, Snapshot
+from surrogates.kernels.arrays import LANES
 from surrogates.kernels.jit import inner
-from surrogates.kernels.lanes import LANES, bits_at_most, if_at_most, least, load, lowest_bit, smallest, splat
+from surrogates.kernels.lanes import bits_at_most, if_at_most, least, load, lowest_bit, smallest, splat
 
 HUGE = 1e300
 KEY_WIDTH = 2.0**-29  # relative; values with one key are closer than this

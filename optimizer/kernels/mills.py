@@ -10,7 +10,6 @@ import numpy as np
 
 from fuels.ratio import Flags, Floats, Ints
 from surrogates.kernels.jit import inner, kernel
-from surrogates.kernels.references import by_reference
 
 FIRST, SECOND, PART, LOADING = range(4)  # of an option: two slots of the blend, the first's part, and its number
 MEMO = 1 << 12
@@ -130,7 +129,6 @@ def split_blends(
 
     If `is_picky`, they have the fewest premixes, and then the fewest changes.
     """
-    table, space = by_reference(table), by_reference(space)
     steps = len(table.repeats) * table.whole
     for blend in range(len(ids)):
         size = loaded = 0

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fuels.ratio import Floats, Ints
+from surrogates.kernels.arrays import LANES
 from surrogates.kernels.bank import Bank, Scratch
 from surrogates.kernels.jit import Record, inner, kernel, plain_int
-from surrogates.kernels.lanes import LANES, fma, if_at_most, load, splat, store
+from surrogates.kernels.lanes import fma, if_at_most, load, splat, store
 from surrogates.kernels.models import BATCH, model_values
-from surrogates.kernels.references import by_reference
 
 RATIO, COVER, MODELLED, PRODUCT, SPREAD = range(5)
 ENDLESS = 1e9  # the cover of a blend that draws on no pile
@@ -95,7 +95,6 @@ def measure_blends(
     pack: Pack, scratch: Scratch, ratios: Floats, ids: Ints, shares: Floats, values: Floats, offset: int
 ) -> None:
     """Fill `values[quantity, offset + blend]`."""
-    pack, scratch = by_reference(pack), by_reference(scratch)
     size, slots, start = ids.shape[1], pack.tops.shape[1] - LANES, plain_int(0)
     for first in range(0, len(ids), BATCH):
         rows = min(BATCH, len(ids) - first)

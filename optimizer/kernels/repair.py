@@ -3,8 +3,9 @@
 import numpy as np
 
 from fuels.ratio import Flags, Floats, Ints
+from surrogates.kernels.arrays import LANES
 from surrogates.kernels.jit import inner, kernel
-from surrogates.kernels.lanes import LANES, fma, largest, load, splat, store
+from surrogates.kernels.lanes import fma, largest, load, splat, store
 
 SWEEPS = 8
 

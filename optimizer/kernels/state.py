@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fuels.ratio import Floats, Ints
+from surrogates.kernels.arrays import LANES
 from surrogates.kernels.bank import Scratch
-from surrogates.kernels.lanes import LANES
 
 MAX_COALS = 6
 MAX_CORNERS = 256

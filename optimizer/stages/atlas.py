@@ -11,8 +11,8 @@ from optimizer.kernels.regions.state import FORCED, GOAL, OPEN, Atlas, Region, W
 from optimizer.linear import least_covers, scaled
 from optimizer.problem import Goal, Problem, Rules
 from optimizer.quantities import Modelled
+from surrogates.kernels.arrays import aligned, in_lanes
 from surrogates.kernels.bank import scratch_for
-from surrogates.kernels.jit import aligned, in_lanes
 from surrogates.models import Boundable
 from surrogates.networks import Network
 

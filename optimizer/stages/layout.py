@@ -26,9 +26,8 @@ from optimizer.kernels.state import (
 from optimizer.linear import implied_rows, row_of
 from optimizer.problem import Goal, Limit, LimitKind, Problem, Rules
 from optimizer.quantities import Modelled
+from surrogates.kernels.arrays import LANES, aligned, in_lanes
 from surrogates.kernels.bank import scratch_for
-from surrogates.kernels.jit import aligned, in_lanes
-from surrogates.kernels.lanes import LANES
 from surrogates.models import Boundable
 from surrogates.networks import Network
 

@@ -6,7 +6,7 @@ from fuels.ratio import Floats
 from optimizer.blends import Blends
 from optimizer.kernels.repair import repair
 from optimizer.problem import Rules
-from surrogates.kernels.jit import in_lanes
+from surrogates.kernels.arrays import in_lanes
 
 SWAP_CHANCES = (0.6, 0.15)  # that a neighbour changes one coal, and a second
 FEW_INSIDE = 8

@@ -18,25 +18,10 @@ from optimizer.analysis.demands import (
 from optimizer.blends import Blends
 from optimizer.problem import Limit, LimitKind, Rules
 from optimizer.quantities import Cover
-from optimizer.schedule.horizon import Requirement, RequirementKind
 from optimizer.solve import BoundsWork, SearchWork, Work
 from scenarios.formulation.derived import COST_PER_GJ
 from scenarios.formulation.setup import Setup
 from scenarios.studies.results.plans import DemandId
-
-_REQUIREMENTS = {
-    RequirementKind.STOCK: "stock of {}",
-    RequirementKind.RESERVE: "reserve of {}",
-    RequirementKind.CLOSING: "closing stock of {}",
-    RequirementKind.USE_BY: "use-by date of {}",
-    RequirementKind.YARD_RESERVE: "reserve of the whole yard",
-    RequirementKind.YARD_CLOSING: "closing stock of the whole yard",
-    RequirementKind.CONTRACT_MINIMUM: "contract minimum of {}",
-    RequirementKind.CONTRACT_MAXIMUM: "contract maximum of {}",
-    RequirementKind.SITE_CAP: "site cap on {}",
-    RequirementKind.DAILY_SITE_CAP: "daily site cap on {}",
-    RequirementKind.MAX_CHANGES: "cap on changes",
-}
 
 
 @dataclass(frozen=True)
@@ -119,10 +104,6 @@ def rule_labels(rules: Rules) -> list[str]:
         "",  # the mills speak for themselves
         "limits must survive a feeder's slip",
     ]
-
-
-def requirement_label(requirement: Requirement) -> str:
-    return _REQUIREMENTS[requirement.kind].format(requirement.subject)
 
 
 def work_label(work: Work) -> str:

@@ -7,7 +7,7 @@ from optimizer.schedule.shortage import Short
 from optimizer.schedule.solve import Outlook
 from optimizer.schedule.tally import Tally
 from scenarios.formulation.schedule.horizons import ScheduleSetup
-from scenarios.studies.labels import requirement_label
+from scenarios.studies.requirements import requirement_label
 from scenarios.studies.results.schedules import ContractState, LookAhead, PileEnd, Shortfall, Stranding
 
 NEARLY_GONE = 0.05  # of a period's burn, which is the usual least share

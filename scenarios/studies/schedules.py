@@ -18,8 +18,8 @@ from optimizer.startup import load_kernels
 from scenarios.formulation.schedule.horizons import ScheduleSetup
 from scenarios.studies.arrivals import arrivals
 from scenarios.studies.infeasible import add_diagnosis
-from scenarios.studies.labels import requirement_label
 from scenarios.studies.outlooks import contract_states, look_ahead, pile_ends, shortfalls_of
+from scenarios.studies.requirements import requirement_label
 from scenarios.studies.results.blends import MillLoading
 from scenarios.studies.results.plans import Plan
 from scenarios.studies.results.schedules import Day, Failure, OneDayAtATime, Outage, Period, Schedule

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuels.ratio import Floats, Ints
-from surrogates.kernels.jit import aligned, padded
-from surrogates.kernels.lanes import LANES
+from surrogates.kernels.arrays import LANES, aligned, padded
 
 TREES, NETWORK = 0, 1
 AT_ONCE = 4  # sums of a matrix product. More would not fit the registers, and fewer would wait for each other

@@ -1,13 +1,29 @@
-"""Short cuts through Numba, which shorten the wait for the kernels. They rest on its version cap."""
+"""A kernel and all that it calls, as machine code. These short cuts through Numba rest on its version cap.
 
+Kernels allocate nothing, so they run without Numba's reference counting: its atomic updates on
+arrays that two threads share would cost more than the arithmetic.
+"""
+
+from collections.abc import Callable
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
+import numba
+from llvmlite import binding
 from numba.core import typed_passes, untyped_passes
-from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import PassManager
+from numba.core.registry import cpu_target
+
+from surrogates.kernels import intrinsics
+from surrogates.kernels.arguments import Kinds
+from surrogates.kernels.entry import add_entry, argument_type
+from surrogates.kernels.loader import ENTRY_NAME
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+_RUN_TIME = ("numba", "_numba", "NRT", "Py", "npy")  # how the names of its functions begin
 
 # Kernels are plain loops, so the passes for closures, literals, exceptions and array expressions would find nothing.
 _PASSES = (
@@ -25,14 +41,12 @@ _PASSES = (
 
 
 class _Library(JITCodeLibrary):
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-
-class _InnerLibrary(_Library):
     """Code that is never run from here, so it needs no linking, optimising or machine code."""
 
     codegen = SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
 
     def finalize(self) -> None:
         self._finalized = True
@@ -42,28 +56,9 @@ class _InnerLibrary(_Library):
         return 0
 
 
-class _KernelLibrary(_Library):
-    def finalize(self) -> None:
-        for library in self._linking_libraries:  # which grows, until it holds all that the kernel reaches
-            if isinstance(library, _InnerLibrary):
-                callees = dict.fromkeys(library._linking_libraries)
-                self._linking_libraries += [own for own in callees if own not in self._linking_libraries]
-        super().finalize()
-
-    def _optimize_final_module(self) -> None:
-        """Once, and with loops left as they are: they are short, and already in lanes."""
-        manager, builder = self._codegen._module_pass_manager(opt=2, loop_vectorize=False, slp_vectorize=False)
-        manager.run(self._final_module, builder)
-
-
-class KernelCompiler(Compiler):
-    """For an entry point, which alone is optimised and made into machine code, with all that it calls."""
-
-    library: type[_Library] = _KernelLibrary
-
+class _Compiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
-        self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
-        self.state.library.enable_object_caching()
+        self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
 
     def define_pipelines(self) -> list[PassManager]:
@@ -74,15 +69,45 @@ class KernelCompiler(Compiler):
         return [pipeline]
 
 
-class InnerCompiler(KernelCompiler):
-    """For a function that only kernels call."""
+@cache  # Numba's type holds it only weakly
+def _dispatcher(function: Callable[..., Any]) -> Any:
+    return numba.njit(pipeline_class=_Compiler, **_OPTIONS)(function)
 
-    library = _InnerLibrary
+
+def function_type(function: Callable[..., Any]) -> Any:
+    return numba.typeof(_dispatcher(function))
 
 
-class KernelCache(FunctionCache):
-    """Loads machine code without first importing all that Numba can compile, SciPy's linear algebra included."""
+def intrinsic_type(name: str) -> Any:
+    return cpu_target.typing_context.resolve_value_type(getattr(intrinsics, name))
 
-    def load_overload(self, signature: Any, target_context: Any) -> Any:
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, target_context)
+
+def _link(module: Any, library: Any) -> None:
+    """Add all the functions that the library reaches, as the module's own."""
+    reached = [library]
+    for own in reached:  # which grows
+        module.link_in(own._get_module_for_linking(), preserve=True)
+        if isinstance(own, _Library):  # Numba's own hold their callees
+            reached += [callee for callee in dict.fromkeys(own._linking_libraries) if callee not in reached]
+    for function in module.functions:
+        if not function.is_declaration and function.name != ENTRY_NAME:
+            function.linkage = "internal"
+
+
+def compile_kernel(function: Callable[..., Any], kinds: Kinds) -> bytes:
+    """An object file. It may call the C library, but none of Numba's run time, such as its random numbers."""
+    dispatcher, arguments = _dispatcher(function), tuple(argument_type(kind) for kind in kinds[1:])
+    dispatcher.compile(arguments)
+    compiled = dispatcher.overloads[arguments]
+    codegen = compiled.target_context.codegen()
+    source = codegen._create_empty_module(function.__name__)
+    add_entry(source, compiled)
+    module = binding.parse_assembly(str(source))
+    _link(module, compiled.library)
+    # Once, and with loops left as they are: they are short, and already in lanes.
+    manager, builder = codegen._module_pass_manager(opt=2, loop_vectorize=False, slp_vectorize=False)
+    manager.run(module, builder)
+    outside = [own.name for own in module.functions if own.is_declaration and own.name.startswith(_RUN_TIME)]
+    if outside:
+        raise TypeError(f"{function.__name__} calls {outside}, which a process without Numba lacks.")
+    return codegen._tm.emit_object(module)

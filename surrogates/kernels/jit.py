@@ -1,70 +1,114 @@
-"""How kernels are compiled and cached.
+"""Marks the functions that Numba compiles, and calls them.
 
-Kernels allocate nothing, so they run without Numba's reference counting: its atomic updates on
-arrays that two threads share would cost more than the arithmetic.
+Importing Numba takes a quarter of a plan's time, so it waits until some kernel is not in the cache.
 """
 
-import hashlib
-from collections.abc import Callable
-from functools import cache
-from pathlib import Path
-from typing import Any, TypeVar, cast
+import ctypes
+import struct
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar, cast, get_args
 
-import numba
 import numpy as np
-import platformdirs
-from numpy.typing import DTypeLike, NDArray
 
-from surrogates.kernels.compiler import InnerCompiler, KernelCache, KernelCompiler
-from surrogates.kernels.lanes import LANES
+from surrogates.kernels.arguments import Kinds, Word, flatten
+from surrogates.kernels.cache import cache_path, read_code, write_code
+from surrogates.kernels.loader import Entry, load_entry
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any  # one element of a structured array, which Numba passes by reference
 
 plain_int = cast(Callable[[int], int], np.int64)  # or Numba compiles the callee anew for each constant
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+_LOADING = threading.Lock()
+_before_compiling: list[Callable[[], object]] = []
 
 
-def inner(function: Function) -> Function:
-    """Compile a function that only other kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, pipeline_class=InnerCompiler, **_OPTIONS)(function))
+class _Deferred:
+    """Stands for a function or an intrinsic, until Numba asks for its type."""
+
+    def __init__(self, source: Callable[..., Any] | str) -> None:
+        self.source = source
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        from surrogates.kernels.compiler import function_type, intrinsic_type
+
+        return intrinsic_type(self.source) if isinstance(self.source, str) else function_type(self.source)
+
+
+class _Variant(NamedTuple):
+    entry: Entry
+    layout: struct.Struct
+
+
+class Kernel:
+    """An entry point. It takes numbers, arrays and named tuples of them, and returns numbers, as annotated."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        self.variants: dict[Kinds, _Variant] = {}
+        returned = function.__annotations__["return"]
+        self._result_types = get_args(returned) or ((returned,) if returned else ())
+        self._results = ctypes.c_double * len(self._result_types)
+
+    def __call__(self, *arguments: Any) -> Any:
+        words: list[Word] = []
+        kinds = flatten(arguments, words)
+        variant = self.variants.get(kinds) or self._load(kinds, words)
+        results = self._results()
+        if variant.entry(variant.layout.pack(*words), results):
+            raise RuntimeError(f"The kernel {self.function.__name__} failed.")
+        numbers = tuple(kind(result) for kind, result in zip(self._result_types, results, strict=True))
+        return numbers[0] if len(numbers) == 1 else numbers or None
+
+    def _load(self, kinds: Kinds, words: list[Word]) -> _Variant:
+        with _LOADING:
+            if kinds not in self.variants:
+                layout = struct.Struct("".join("d" if isinstance(word, float) else "q" for word in words))
+                self.variants[kinds] = _Variant(load_entry(self._code(kinds)), layout)
+        return self.variants[kinds]
+
+    def _code(self, kinds: Kinds) -> bytes:
+        path = cache_path(self.function, kinds)
+        code = read_code(path)
+        if code is None:
+            while _before_compiling:
+                _before_compiling.pop()()
+            from surrogates.kernels.compiler import compile_kernel
+
+            code = compile_kernel(self.function, kinds)
+            write_code(path, code)
+        return code
 
 
 def kernel(function: Function) -> Function:
-    """Compile an entry point, which releases the GIL and is cached on disk."""
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(cache_folder(Path(function.__code__.co_filename).parent, usual))
+    """An entry point, which releases the GIL and is cached on disk."""
+    return cast(Function, Kernel(function))
+
+
+def inner(function: Function) -> Function:
+    """A function that only kernels call."""
+    return cast(Function, _Deferred(function))
+
+
+def intrinsic(name: str) -> Any:
+    return _Deferred(name)
+
+
+def is_loaded(function: Callable[..., Any]) -> bool:
+    return bool(cast(Kernel, function).variants)
+
+
+@contextmanager
+def before_compiling(act: Callable[[], object]) -> Iterator[None]:
+    """Within the block, acts once if some kernel turns out not to be in the cache."""
+    _before_compiling.append(act)
     try:
-        compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
-        compiled._cache = KernelCache(function)
-        return cast(Function, compiled)
+        yield
     finally:
-        numba.config.CACHE_DIR = usual
-
-
-@cache
-def cache_folder(sources: Path, root: str) -> Path:
-    """Named after all kernel sources, since Numba does not notice a change in a called file."""
-    files = sorted({*sources.glob("*.py"), *Path(__file__).parent.glob("*.py")})
-    digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
-    return Path(root or platformdirs.user_cache_dir("coalblend")) / digest[:16]
-
-
-def aligned(shape: int | tuple[int, ...], dtype: DTypeLike = np.float64) -> NDArray[Any]:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 64, np.uint8)
-    start = -raw.ctypes.data % 64
-    return raw[start : start + size].view(dtype).reshape(shape)
-
-
-def padded(count: int, multiple: int) -> int:
-    return max(1, -(-count // multiple)) * multiple
-
-
-def in_lanes(table: NDArray[np.float64], fill: float = 0.0, multiple: int = LANES) -> NDArray[np.float64]:
-    """A copy whose rows fill whole vectors."""
-    wide = aligned((*table.shape[:-1], padded(table.shape[-1], multiple)))
-    wide[:] = fill
-    wide[..., : table.shape[-1]] = table
-    return wide
+        with _LOADING:
+            if act in _before_compiling:
+                _before_compiling.remove(act)

@@ -6,7 +6,6 @@ from fuels.ratio import Floats
 from surrogates.kernels.bank import HIGH, LOW, SLACK, TREES, Bank, Scratch
 from surrogates.kernels.jit import Record, inner, kernel, plain_int
 from surrogates.kernels.networks import ROUNDING, network_form, network_values
-from surrogates.kernels.references import by_reference
 from surrogates.kernels.trees import tree_range, tree_value
 
 BATCH = 8  # points that share one pass through a network
@@ -26,7 +25,6 @@ def model_values(bank: Bank, model: Record, scratch: Scratch, rows: int, values:
 
 @kernel
 def predict_points(bank: Bank, scratch: Scratch, points: Floats, values: Floats) -> None:
-    bank, scratch = by_reference(bank), by_reference(scratch)
     model = bank.models[0]
     for first in range(0, len(points), BATCH):
         rows = min(BATCH, len(points) - first)
@@ -38,7 +36,6 @@ def predict_points(bank: Bank, scratch: Scratch, points: Floats, values: Floats)
 
 @kernel
 def bound_trees(bank: Bank, scratch: Scratch, low: Floats, high: Floats) -> tuple[float, float]:
-    bank, scratch = by_reference(bank), by_reference(scratch)
     for feature in range(len(low)):
         scratch.notes[LOW, feature], scratch.notes[HIGH, feature] = low[feature], high[feature]
     return tree_range(bank, bank.models[0], scratch, 1.0, np.inf)
@@ -49,7 +46,6 @@ def enclose_boxes(
     bank: Bank, scratch: Scratch, centres: Floats, axes: Floats, radii: Floats, one: Floats, forms: Floats
 ) -> None:
     """See `Network.enclose`. `one` is a 1 by 1 array that holds one: the single corner."""
-    bank, scratch = by_reference(bank), by_reference(scratch)
     model, free, single = bank.models[0], len(axes), plain_int(1)
     for box in range(len(centres)):
         for feature in range(model.inputs):

@@ -8,9 +8,10 @@ matrix, so a layer is one matrix product.
 import numpy as np
 
 from fuels.ratio import Floats
+from surrogates.kernels.arrays import LANES
 from surrogates.kernels.bank import AT_ONCE, AWAKE, HIGH, LIVE, LOW, NOISY, SLACK, Bank, Scratch
 from surrogates.kernels.jit import Record, inner, plain_int
-from surrogates.kernels.lanes import LANES, fma, least, load, magnitude, most, splat, store
+from surrogates.kernels.lanes import fma, least, load, magnitude, most, splat, store
 
 ROUNDING = 1e-10  # relative padding on a bound, far beyond float64 rounding
 

@@ -4,18 +4,17 @@ Numba passes a tuple field by field, and an array as seven words or more. For th
 each call, which costs a third of its run time and much of its compile time.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
-
-Fields = TypeVar("Fields")
+from numba.extending import infer_getattr, lower_getattr_generic, models, register_model
 
 
 class Reference(types.Type):
+    """It reads like the tuple."""
+
     def __init__(self, target: Any) -> None:
         self.target = target
         super().__init__(name=f"Reference({target})")
@@ -45,12 +44,3 @@ def _field(context: Any, builder: Any, reference: Reference, pointer: Any, name:
     number = reference.target.fields.index(name)
     address = cgutils.gep_inbounds(builder, pointer, 0, number)
     return address if isinstance(reference.target[number], types.BaseNamedTuple) else builder.load(address)
-
-
-@intrinsic
-def _refer(typing: Any, fields: Any) -> Any:
-    return Reference(fields)(fields), lambda context, builder, _, values: cgutils.alloca_once_value(builder, values[0])
-
-
-# It reads like the tuple, and lasts until the function that made it returns.
-by_reference = cast(Callable[[Fields], Fields], _refer)

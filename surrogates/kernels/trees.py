@@ -8,10 +8,10 @@ both. ANDing a box's masks leaves the reachable leaves, and a tree's first and l
 import numpy as np
 
 from fuels.ratio import Floats
+from surrogates.kernels.arrays import LANES
 from surrogates.kernels.bank import HIGH, LOW, Bank, Scratch
 from surrogates.kernels.jit import Record, inner
 from surrogates.kernels.lanes import (
-    LANES,
     bit_count,
     bits_at_most,
     by_lowest_bit,
@@ -119,6 +119,12 @@ def cut_between(bank: Bank, model: Record, feature: int, low: float, high: float
     cuts = model.reals + bank.parts[model.parts + feature].first
     first, last = _bin(bank.reals, cuts, low), _bin(bank.reals, cuts, high)
     return bank.reals[cuts + LANES + int(bank.reals[cuts]) + (first + last - 1) // 2] if first < last else np.nan
+
+
+@inner
+def just_under(cut: float) -> float:
+    """The float32 next below a threshold: a little over half a step down rounds to a whole one."""
+    return np.float64(np.float32(cut - max(abs(cut) * 1.001 * 2.0**-24, 2.0**-149)))
 
 
 @inner

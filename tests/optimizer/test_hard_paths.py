@@ -11,7 +11,7 @@ from safetensors.numpy import save_file
 import coalblend
 from optimizer.kernels.state import TILE
 from optimizer.options import Activity
-from surrogates.kernels.lanes import LANES
+from surrogates.kernels.arrays import LANES
 from surrogates.kernels.trees import STAGE
 from surrogates.networks import Network
 

@@ -2,7 +2,6 @@
 
 from itertools import combinations
 
-import numba
 import numpy as np
 import pytest
 import xgboost
@@ -16,17 +15,18 @@ from optimizer.kernels.polytope import clip, start_simplex
 from optimizer.quantities import Mixed, Modelled, Product
 from optimizer.stages.layout import empty_workspace
 from surrogates.imported.xgboost_json import read_xgboost
-from surrogates.kernels.compiler import KernelCompiler
-from surrogates.kernels.jit import in_lanes
+from surrogates.kernels.arrays import in_lanes
+from surrogates.kernels.jit import kernel
 from surrogates.kernels.lanes import load
+from surrogates.kernels.trees import just_under
 
 from samples import random_network
 
 STEPS = 100
 
 
-@numba.njit(_nrt=False, pipeline_class=KernelCompiler)
-def clip_simplex(workspace, planes):
+@kernel
+def clip_simplex(workspace, planes) -> bool:
     cell, walk = workspace.cells[0], workspace.walk[0]
     start_simplex(cell, walk.size, STEPS)
     is_left = True
@@ -35,9 +35,20 @@ def clip_simplex(workspace, planes):
     return is_left
 
 
-@numba.njit(_nrt=False, pipeline_class=KernelCompiler)
-def radius_of(pack, workspace):
+@kernel
+def radius_of(pack, workspace) -> float:
     return enclose(pack, pack.quantities[0], workspace.cells[0], workspace, 1.0, np.inf)
+
+
+@kernel
+def under(cut) -> float:
+    return just_under(cut)
+
+
+@given(st.floats(-(2.0**100), 2.0**100, width=32) | st.integers(-149, 100).map(lambda power: 2.0**power))
+def test_no_input_of_a_tree_lies_between_a_threshold_and_the_value_under_it(cut):
+    for signed in (cut, -cut):
+        assert under(signed) == np.nextafter(np.float32(signed), np.float32(-np.inf))
 
 
 def workspace_for(quantity, size):

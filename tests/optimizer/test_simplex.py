@@ -1,16 +1,15 @@
 """The regions' simplex method against SciPy's."""
 
-import numba
 import numpy as np
 import pytest
 from scipy.optimize import linprog
 
 from optimizer.kernels.regions.simplex import BOTTOM, TOP, add_row, aim, certain_least, empty_tableau, optimise, start
-from surrogates.kernels.compiler import KernelCompiler
+from surrogates.kernels.jit import kernel
 
 
-@numba.njit(_nrt=False, pipeline_class=KernelCompiler)
-def least_ratio(tableau, top, bottom, rows):
+@kernel
+def least_ratio(tableau, top, bottom, rows) -> float:
     """With the rows added one at a time, as regions add them."""
     start(tableau, len(top))
     for coal in range(len(top)):

@@ -111,8 +111,11 @@ def test_margins_have_a_price_that_grows_with_confidence():
     assert max(check.chance for check in nominal.limits) > 0.4
 
 
-def test_planning_imports_no_training_library():
-    script = "import sys, coalblend; coalblend.plan(); print({'torch', 'xgboost', 'sklearn'} & set(sys.modules))"
+def test_a_later_plan_imports_no_compiler_and_no_training_library():
+    coalblend.plan()
+    script = (
+        "import sys, coalblend; coalblend.plan(); print({'numba', 'torch', 'xgboost', 'sklearn'} & set(sys.modules))"
+    )
     assert (
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.strip()
         == "set()"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
-from coalblend.api import planning, reviews
+from coalblend.api import planning, reviews, schedules
 from coalblend.api.plant import compare
 from coalblend.workbench.state.inputs import Inputs
 from coalblend.workbench.state.memory import Pin
@@ -102,7 +102,7 @@ def _of_today(inputs: Inputs) -> str:
 
 def schedule() -> Study:
     def work(inputs: Inputs, watch: Watch) -> Result:
-        return planning.schedule(inputs.document(), case=inputs.case, **watch)
+        return schedules.schedule(inputs.document(), case=inputs.case, **watch)
 
     return Study("schedule", "Schedule", work, _of_today)
 
@@ -114,7 +114,7 @@ def morning() -> Study:
         if inputs.unsaved:
             cause = "The morning's schedule is the order on record, and these inputs have unsaved edits."
             raise InputError(Code.CONFLICT, cause, "Save or undo them, or press “Try the schedule”.")
-        return planning.schedule(inputs.document(), case=inputs.case, runs=inputs.plant.runs, **watch)
+        return schedules.schedule(inputs.document(), case=inputs.case, runs=inputs.plant.runs, **watch)
 
     return Study("schedule", "Morning's schedule", work, _of_today)
 

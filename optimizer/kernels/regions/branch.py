@@ -12,7 +12,6 @@ from optimizer.kernels.regions.programs import form_at_point, least_objective, o
 from optimizer.kernels.regions.state import BARRED, FORCED, OPEN, Atlas, Workspace
 from surrogates.kernels.bank import HIGH, LOW, TREES
 from surrogates.kernels.jit import inner, kernel, plain_int
-from surrogates.kernels.references import by_reference
 
 MOST_PROBED = 80  # coals, each of which takes a program
 LOOSE = 0.01  # of the objective
@@ -134,7 +133,7 @@ def split_regions(atlas: Atlas, workspace: Workspace, parents: Floats, children:
 
     Returns the parents dealt with, the children made, and whether it stopped so.
     """
-    atlas, workspace, made = by_reference(atlas), by_reference(workspace), 0
+    made = 0
     for turn in range(len(parents)):
         _copy(parents[turn], workspace.region.whole)
         if not _settle(atlas, workspace):

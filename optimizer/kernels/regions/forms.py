@@ -7,7 +7,7 @@ from surrogates.kernels.bank import HIGH, LOW, SLACK, TREES
 from surrogates.kernels.jit import Record, inner, plain_int
 from surrogates.kernels.models import model_values
 from surrogates.kernels.networks import ROUNDING, network_form
-from surrogates.kernels.trees import cut_between, tree_range
+from surrogates.kernels.trees import cut_between, just_under, tree_range
 
 LEAST_EFFECT = 1e-4  # of a goal's spread: a coordinate that moves it less is not split
 BALANCE = 4  # the further weight of the half that gains less from a split
@@ -113,7 +113,7 @@ def _split_trees(atlas: Atlas, workspace: Workspace, goal: Record) -> tuple[int,
         over = cut_between(atlas.bank, atlas.bank.models[goal.model], feature, low, high)
         if over != over:
             continue
-        under = np.float64(np.nextafter(np.float32(over), np.float32(-np.inf)))
+        under = just_under(over)
         box[HIGH, coordinate] = under
         lower_gain = abs(_tree_range(atlas, workspace, goal)[side] - whole)
         box[LOW, coordinate], box[HIGH, coordinate] = over, high

@@ -4,9 +4,10 @@ import numpy as np
 
 from optimizer.kernels.regions.simplex import BOTTOM, TOP, TOTAL, add_row, aim, certain_least, optimise, start
 from optimizer.kernels.regions.state import BARRED, FORCED, OPEN, Atlas, Workspace
+from surrogates.kernels.arrays import LANES
 from surrogates.kernels.bank import HIGH, LOW
 from surrogates.kernels.jit import Record, inner
-from surrogates.kernels.lanes import LANES, fma, largest, least, load, most, splat, store
+from surrogates.kernels.lanes import fma, largest, least, load, most, splat, store
 
 PADDING = 2e-7  # relative, on a coordinate: more than the gap between two float32, in which trees compare
 BROKEN = 1e-7

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fuels.ratio import Floats, Ints
-from surrogates.kernels.jit import aligned, inner, padded, plain_int
-from surrogates.kernels.lanes import LANES, fma, if_at_most, least, load, magnitude, most, smallest, splat, store
+from surrogates.kernels.arrays import LANES, aligned, padded
+from surrogates.kernels.jit import inner, plain_int
+from surrogates.kernels.lanes import fma, if_at_most, least, load, magnitude, most, smallest, splat, store
 
 TOP, BOTTOM, TOTAL, FIRST_ROW = range(4)  # lines of the tableau
 MAX_LINES = 48
