@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuels.ratio import Floats
+from fuels.ratio import Flags, Floats
 from optimizer.options import SolverOptions
 from surrogates.networks import Network
 
@@ -63,6 +63,9 @@ class InputSpace:
         _, turns = np.linalg.eigh(np.atleast_2d(np.cov(standard, rowvar=False, bias=True)))
         return cls(network, np.sign(gain), ceiling / abs(gain), origin, turns.T * spread, standard @ turns, weights)
 
+    def allows(self, points: Floats) -> Flags:
+        return self.sign * self.network.predict(self.origin + points @ self.axes) <= self.level
+
     def constraint(self, centres: Floats, radii: Floats) -> tuple[Floats, Floats]:
         """Within each box, allowed points have `slopes · e <= room`."""
         level, slopes, error = self.network.enclose(self.origin + centres @ self.axes, self.axes, radii)
@@ -83,17 +86,35 @@ def _walls(space: InputSpace, rows: Floats, random: np.random.Generator) -> tupl
     return normals, np.concatenate(offsets) + PADDING * abs(normals).sum(axis=1)
 
 
+def _some_blends(space: InputSpace, random: np.random.Generator) -> Floats:
+    picked = random.integers(len(space.coals), size=(SAMPLES, 3))
+    return np.einsum("sk,skd->sd", random.dirichlet(np.full(3, 0.7), SAMPLES), space.coals[picked])
+
+
+def _slopes_near_limit(space: InputSpace, points: Floats) -> tuple[Floats, Floats]:
+    """The directions in which the network rises at the points nearest the limit, and every point's room under it."""
+    slopes, room = space.constraint(points, np.full(points.shape, 1e-6))
+    return _unit(slopes)[np.argsort(abs(room))[: len(points) // 5 + 1]], room
+
+
+def _unit(vectors: Floats) -> Floats:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-300)
+
+
+def mean_slope(space: InputSpace) -> Floats:
+    """The direction in which blends break the limit, or zeros."""
+    near, _ = _slopes_near_limit(space, _some_blends(space, np.random.default_rng(0)))
+    return _unit(near.mean(axis=0))
+
+
 def _directions(
     space: InputSpace, normals: Floats, offsets: Floats, random: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """The network's slopes near the limit, and how far allowed samples reach along each."""
-    picked = random.integers(len(space.coals), size=(SAMPLES, 3))
-    points = np.einsum("sk,skd->sd", random.dirichlet(np.full(3, 0.7), SAMPLES), space.coals[picked])
+    points = _some_blends(space, random)
     points = points[(points @ normals.T <= offsets).all(axis=1)]
-    slopes, room = space.constraint(points, np.full(points.shape, 1e-6))
-    slopes /= np.linalg.norm(slopes, axis=1, keepdims=True) + 1e-300
-    near = slopes[np.argsort(abs(room))[: len(points) // 5 + 1]]
-    chosen = [near.mean(axis=0) / (np.linalg.norm(near.mean(axis=0)) + 1e-300)] if len(near) else []
+    near, room = _slopes_near_limit(space, points)
+    chosen = [_unit(near.mean(axis=0))] if len(near) else []
     while 0 < len(chosen) < DIRECTIONS:
         likeness = (near @ np.transpose(chosen)).max(axis=1)
         if likeness.min() >= 0.995:

@@ -48,7 +48,7 @@ def _cut_store(quantity: Modelled, gain: float, ceiling: float, rows: bytes, coa
 
 def _cuts_of(limit: Limit, rows: Floats, slots: int, budget: CutBudget) -> list[Floats]:
     assert isinstance(limit.quantity, Modelled)
-    gain, ceiling = limit.goal.gain, limit.ceiling + 2 * limit.tolerance - limit.goal.least_shift(slots)
+    gain, ceiling = limit.goal.gain, limit.loosest_ceiling(slots)
     store = _cut_store(limit.quantity.twin, gain, ceiling, rows.tobytes(), budget.coal_sets)
     if store or budget.options.expired:
         return store[0] if store else []

@@ -130,6 +130,10 @@ class Limit:
     def tolerance(self) -> float:
         return TOLERANCE * self.size
 
+    def loosest_ceiling(self, slots: int) -> float:
+        """`goal.gain × quantity` is no higher in any blend of so many coals that meets the limit."""
+        return self.ceiling + 2 * self.tolerance - self.goal.least_shift(slots)
+
     def eased(self, amount: float) -> "Limit":
         return replace(self, level=self.level + self.sign * amount)
 

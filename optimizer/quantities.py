@@ -149,18 +149,20 @@ class Modelled(Quantity):
         scaled = np.outer(self.model.bound(box[:, 0], box[:, 1]), _span_of(self.scale))
         return _hull(np.add.outer(scaled, _span_of(self.offset)))
 
-    def cuts(self, gain: float, ceiling: float, rows: Floats, budget: CutBudget) -> list[Floats]:
-        """Rows with `row · shares <= 0` for every blend that meets `rows` and has `gain × quantity <= ceiling`.
-
-        Only for a network that sees every blend as one point of a small space, and nothing else of it.
-        """
+    def input_space(self, gain: float, ceiling: float) -> InputSpace | None:
+        """For `gain × quantity <= ceiling`, if a network sees every blend as one point, and nothing else of it."""
         weights, scales = self.features[0].bottom, self.scale.alone()
         shares_bottom = all(np.array_equal(feature.bottom, weights) for feature in self.features) and weights.min() > 0
         is_plain = not self.offset.top.any() and (scales == scales[0]).all() and gain * scales[0] != 0
-        if not isinstance(self.model, Network) or not (shares_bottom and is_plain and budget.pays(len(self.features))):
-            return []
+        if not isinstance(self.model, Network) or not (shares_bottom and is_plain):
+            return None
         points = np.column_stack([feature.alone() for feature in self.features])
-        return network_cuts(InputSpace.of(self.model, points, weights, gain * scales[0], ceiling), rows, budget)
+        return InputSpace.of(self.model, points, weights, gain * scales[0], ceiling)
+
+    def cuts(self, gain: float, ceiling: float, rows: Floats, budget: CutBudget) -> list[Floats]:
+        """Rows with `row · shares <= 0` for every blend that meets `rows` and has `gain × quantity <= ceiling`."""
+        space = self.input_space(gain, ceiling) if budget.pays(len(self.features)) else None
+        return network_cuts(space, rows, budget) if space else []
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from optimizer.kernels.candidates import ROW_SLACK, try_blends, try_point
 from optimizer.kernels.coal_sets import next_set
 from optimizer.kernels.front import HUGE
 from optimizer.kernels.guidance import centre_of, coal_to_split, halving_plane
+from optimizer.kernels.local_cuts import Reliefs, cut_locally
 from optimizer.kernels.narrowing import narrow
 from optimizer.kernels.polytope import clip, copy_cell, fit_box, share_plane, start_simplex
 from optimizer.kernels.quantities import Pack
@@ -114,7 +115,9 @@ def _split(space: Space, workspace: Workspace) -> None:
 
 
 @kernel
-def explore(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, budget: int, wanted: int) -> None:
+def explore(
+    pack: Pack, space: Space, best: Snapshot, reliefs: Reliefs, workspace: Workspace, budget: int, wanted: int
+) -> None:
     """Work until about `budget` cells are done, `wanted` candidates are found, or `walk.done`."""
     walk = workspace.walk[0]
     walk.found = 0
@@ -132,7 +135,8 @@ def explore(pack: Pack, space: Space, best: Snapshot, workspace: Workspace, budg
         cell = workspace.cells[walk.height - 1]
         blends = fit_box(cell, walk.size, space.grain) if cell.count else 0.0
         if blends > FEW or (blends > 0 and space.grain < 1):
-            blends = fit_box(cell, walk.size, space.grain) if narrow(pack, space, best, workspace, cell) else 0.0
+            is_alive = cut_locally(reliefs, workspace, cell) and narrow(pack, space, best, workspace, cell)
+            blends = fit_box(cell, walk.size, space.grain) if is_alive else 0.0
         if blends > 0 and space.grain < 1:
             centre_of(workspace, cell)
             store(walk.point, 0, load(workspace.shares, 0) * space.steps)

@@ -19,6 +19,7 @@ from optimizer.kernels.state import MAX_COALS, MAX_GOALS, MAX_OBJECTIVES, Worksp
 from optimizer.options import Activity, SolverOptions
 from optimizer.problem import Problem, Rules
 from optimizer.stages.layout import Layout, beyond_rows, empty_workspace, snapshot
+from optimizer.stages.local_cuts import LocalCuts
 from optimizer.stages.regions import Regions, regions_lead, suits_regions
 from optimizer.threads import cores, together
 
@@ -106,6 +107,7 @@ class _Prover:
         self.gap = gap
         self.problem = problem = archive.evaluator.problem
         self.layout = Layout(problem)
+        self.local_cuts = LocalCuts(problem)
         self.whole = _Walk(self.layout, archive, rules, rows, penalty)
         self.rules = rules
         self.regions: Regions | None = None
@@ -133,8 +135,8 @@ class _Prover:
         walk, workspace = walker.walk, walker.workspace
         with self.lock:
             walk.refresh(self.cutoff)
-        began = time.perf_counter()
-        explore(self.layout.pack, walk.space, walk.best, workspace, walker.budget, self.room)
+        began, cells = time.perf_counter(), int(workspace.walk["cells"][0])
+        explore(self.layout.pack, walk.space, walk.best, self.local_cuts.reliefs, workspace, walker.budget, self.room)
         found = int(workspace.walk["found"][0])
         if found < self.room:
             pace = (CHUNK_SECONDS + BLEND_SECONDS * len(self.archive)) / (time.perf_counter() - began)
@@ -143,6 +145,7 @@ class _Prover:
             self.archive.offer(Blends(workspace.found_ids[:found], workspace.found_counts[:found] / walk.space.steps))
             if self.archive.satisfied:
                 self.stop.set()
+        self.local_cuts.count(int(workspace.walk["cells"][0]) - cells)
 
     def _is_hopeless(self, walker: _Walker, seconds: float) -> bool:
         """Whether the walk will run out of time. Only for a model: with a ratio, the later sets go far faster."""

@@ -1,17 +1,79 @@
 """Cuts from a limit on a network."""
 
+from dataclasses import replace
+from itertools import combinations, product
+
 import numpy as np
+import pytest
 
 import coalblend
 from fuels.ratio import Ratio
+from optimizer.archive import Archive
 from optimizer.cuts import CutBudget
+from optimizer.evaluator import Evaluator
 from optimizer.linear import _cut_store, cuts_for
 from optimizer.options import SolverOptions
 from optimizer.problem import Limit
 from optimizer.quantities import Mixed, Modelled
+from optimizer.reliefs import relief_of
+from optimizer.stages.proof import prove
 
 from oracle import random_yard
 from samples import linear_problem, random_network
+
+
+def network_limit(random, inputs, coals, shares, seed):
+    """A limit on a random network, and which of the blends meet it."""
+    weights = random.uniform(0.5, 2, coals) if seed % 2 else np.ones(coals)
+    points, network = random.normal(0, 1, (coals, inputs)), random_network(random, inputs)
+    points[:, 0] *= seed % 7 != 0  # an input that is the same for all coals
+    values = network.predict(shares * weights @ points / (shares @ weights)[:, None])
+    side, level = ("max", np.quantile(values, 0.3)) if seed % 3 else ("min", np.quantile(values, 0.7))
+    features = tuple(Ratio(column * weights, weights) for column in points.T)
+    modelled = Modelled("q", "", network, features, Ratio.constant(1, coals), Ratio.constant(0, coals))
+    limit = Limit(modelled, side, level)
+    return limit, limit.sign * values <= limit.ceiling + limit.tolerance
+
+
+def some_blends(random, coals):
+    return np.vstack([np.eye(coals), random.dirichlet(np.full(coals, 0.15), 20_000)])
+
+
+def test_a_relief_keeps_every_allowed_blend_and_removes_most_others():
+    removed = []
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        inputs, coals = int(random.integers(2, 4)), int(random.integers(1, 15))
+        shares = some_blends(random, coals)
+        limit, allowed = network_limit(random, inputs, coals, shares, seed)
+        relief = relief_of(limit.quantity.input_space(limit.goal.gain, limit.loosest_ceiling(coals)))
+        if relief and not allowed.all():
+            height, *column = (shares * relief.weights @ relief.places / (shares @ relief.weights)[:, None]).T
+            is_over = height > relief.heights[tuple(np.array(column, int))]
+            assert not (is_over & allowed).any()
+            removed.append(is_over[~allowed].mean())
+    assert np.median(removed) > 0.8
+
+
+def test_a_proof_with_local_cuts_equals_enumeration_in_fewer_cells(monkeypatch):
+    monkeypatch.setattr("optimizer.stages.proof.FIRST_BUDGET", 1)
+    trios = [(a, b, 30 - a - b) for a in range(31) for b in range(31 - a)]
+    shares = np.zeros((84, len(trios), 9))
+    for own, coals in zip(shares, combinations(range(9), 3), strict=True):
+        own[:, coals] = np.array(trios) / 30
+    shares, cells = shares.reshape(-1, 9), {0: 0, np.inf: 0}
+    for seed, fewest_cells in product(range(12), (np.inf, 0)):
+        monkeypatch.setattr("optimizer.stages.local_cuts.FEWEST_CELLS", fewest_cells)
+        random = np.random.default_rng(seed)
+        limit, allowed = network_limit(random, int(random.integers(2, 4)), 9, shares, seed)
+        prices = random.uniform(50, 100, 9)
+        problem = linear_problem(prices).with_limits(limit)
+        rules = replace(problem.rules, steps=30, max_coals=3, low=np.full(9, 1 / 30))
+        archive = Archive(Evaluator(problem.with_rules(rules)))
+        proof = prove(archive, rules, np.zeros((0, 9)), None, SolverOptions(threads=1).started())
+        assert (proof.complete, archive.best) == (True, pytest.approx((shares @ prices)[allowed].min(), rel=1e-9))
+        cells[fewest_cells] += proof.cells
+    assert cells[0] < 0.8 * cells[np.inf]
 
 
 def test_cuts_keep_every_allowed_blend_and_remove_others():
@@ -19,19 +81,10 @@ def test_cuts_keep_every_allowed_blend_and_remove_others():
     for seed in range(40):
         random = np.random.default_rng(seed)
         inputs, coals = int(random.integers(1, 6)), int(random.integers(2, 15))
-        weights = random.uniform(0.5, 2, coals) if seed % 2 else np.ones(coals)
-        points, other, network = (
-            random.normal(0, 1, (coals, inputs)),
-            random.normal(0, 1, coals),
-            random_network(random, inputs),
-        )
-        shares = np.vstack([np.eye(coals), random.dirichlet(np.full(coals, 0.15), 20_000)])
-        values = network.predict(shares * weights @ points / (shares @ weights)[:, None])
-        side, level = ("max", np.quantile(values, 0.3)) if seed % 3 else ("min", np.quantile(values, 0.7))
-        features = tuple(Ratio(column * weights, weights) for column in points.T)
-        modelled = Modelled("q", "", network, features, Ratio.constant(1, coals), Ratio.constant(0, coals))
-        limits = Limit(modelled, side, level), Limit(Mixed("p", "", Ratio.mean(other)), "max", np.quantile(other, 0.8))
-        allowed = (values <= level if side == "max" else values >= level) & (shares @ other <= limits[1].level)
+        shares, other = some_blends(random, coals), random.normal(0, 1, coals)
+        limit, allowed = network_limit(random, inputs, coals, shares, seed)
+        limits = limit, Limit(Mixed("p", "", Ratio.mean(other)), "max", np.quantile(other, 0.8))
+        allowed &= shares @ other <= limits[1].level
         cut_off = (shares @ cuts_for(limits, linear_problem(other).rules, CutBudget(10**7, SolverOptions())).T > 0).any(
             axis=1
         )

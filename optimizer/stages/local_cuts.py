@@ -1,0 +1,67 @@
+"""The reliefs of a problem's limits, made once its proofs have done enough work to pay for them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from optimizer.kernels.local_cuts import WEIGHT, Reliefs
+from optimizer.problem import LimitKind, Problem
+from optimizer.quantities import Modelled
+from optimizer.reliefs import INPUTS, SIDE, relief_of
+from surrogates.kernels.arrays import LANES
+
+FEWEST_CELLS = 10_000  # these take about as long as a relief
+
+
+@dataclass
+class _Account:
+    """Shared by all the proofs of a study that have these limits."""
+
+    reliefs: Reliefs
+    cells: int = 0
+    is_due: bool = True
+
+
+Level = tuple[Modelled, float, float]  # gain × quantity <= ceiling
+
+
+def _reliefs(levels: tuple[Level, ...], coals: int) -> Reliefs:
+    spaces = filter(None, (quantity.input_space(gain, ceiling) for quantity, gain, ceiling in levels))
+    found = list(filter(None, map(relief_of, spaces)))
+    places, heights = np.zeros((len(found), coals, LANES)), np.zeros((len(found), SIDE, SIDE, SIDE))
+    for number, relief in enumerate(found):
+        places[number, :, :WEIGHT] = relief.places * relief.weights[:, None]
+        places[number, :, WEIGHT] = relief.weights
+        for first in range(SIDE):
+            heights[number, first, first:] = np.maximum.accumulate(relief.heights.T[first:])
+    return Reliefs(places, heights)
+
+
+@lru_cache(maxsize=64)
+def _account(levels: tuple[Level, ...]) -> _Account:
+    return _Account(_reliefs((), 1), is_due=bool(levels))
+
+
+class LocalCuts:
+    def __init__(self, problem: Problem) -> None:
+        self._coals = len(problem.coals)
+        self._levels = tuple(
+            (limit.quantity.twin, limit.goal.gain, limit.loosest_ceiling(problem.rules.slots))
+            for limit in problem.limits
+            if isinstance(limit.quantity, Modelled) and len(limit.quantity.features) in INPUTS
+            if limit.kind is not LimitKind.STOCK
+        )
+        self._account = _account(self._levels)
+
+    @property
+    def reliefs(self) -> Reliefs:
+        return self._account.reliefs
+
+    def count(self, cells: int) -> None:
+        """Threads may race here, which at worst makes the same reliefs twice."""
+        account = self._account
+        account.cells += cells
+        if account.is_due and account.cells >= FEWEST_CELLS:
+            account.is_due = False
+            account.reliefs = _reliefs(self._levels, self._coals)
