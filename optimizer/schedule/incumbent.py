@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from optimizer.options import SolverOptions
 from optimizer.schedule.horizon import Horizon, Requirement, Variant
 from optimizer.schedule.master import Aim
 from optimizer.schedule.pool import Pool
@@ -10,6 +11,10 @@ from optimizer.schedule.tally import Choice, Tally, tally
 GAP = 5e-4  # between a schedule and the bound, unless the options set another
 CLOSED_GAP = 1e-7
 PROVEN_SHORT = 1e-4  # tonnes
+
+
+def tolerated_gap(options: SolverOptions) -> float:
+    return GAP if options.gap is None else max(options.gap, CLOSED_GAP)
 
 
 class Incumbent:

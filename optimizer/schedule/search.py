@@ -4,13 +4,14 @@ from optimizer.options import SolverOptions
 from optimizer.schedule.blocks import Blocks, in_blocks
 from optimizer.schedule.generation import Generation
 from optimizer.schedule.horizon import Horizon, Variant
-from optimizer.schedule.incumbent import PROVEN_SHORT, Incumbent
+from optimizer.schedule.incumbent import PROVEN_SHORT, Incumbent, tolerated_gap
 from optimizer.schedule.master import Aim
 from optimizer.schedule.pool import Pool
 from optimizer.schedule.selection import Selection
 from optimizer.schedule.tally import Choice
 from optimizer.schedule.tonnes import is_linear_horizon, solve_in_tonnes, solve_with_coals_chosen
 
+MOST_ROWS = 2000  # of a horizon whose linear master is solved in a few seconds
 EXACT_SECONDS = 3.0  # spent on a linear schedule's last hundredths of a percent, where no gap was asked for
 
 
@@ -22,6 +23,11 @@ def _is_open(found: Incumbent) -> bool:
 def _is_short(found: Incumbent) -> bool:
     """Whether there is no hope of a schedule that meets all requirements."""
     return bool(found.unmet) if found.aim.weight else found.floor > PROVEN_SHORT
+
+
+def _is_worth_refining(found: Incumbent, options: SolverOptions) -> bool:
+    """Whether a schedule of steady blocks should be followed by one in which every period may have its own blend."""
+    return bool(found.aim.weight) and found.gap > tolerated_gap(options) and len(found.horizon.rows) <= MOST_ROWS
 
 
 def _by_generation(found: Incumbent, seeds: list[Choice], options: SolverOptions) -> None:
@@ -77,7 +83,7 @@ def search(
             return found
     if _is_open(found) and blocks:
         _by_blocks(found, blocks, options)
-        if found.is_feasible or _is_short(found) or options.expired:
+        if (found.is_feasible and not _is_worth_refining(found, options)) or _is_short(found) or options.expired:
             return found
     if _is_open(found):
         _by_generation(found, seeds, options.part(0.7) if is_linear else options)

@@ -11,7 +11,7 @@ from optimizer.schedule.annealing import Annealing
 from optimizer.schedule.choosing import Chooser
 from optimizer.schedule.diving import dive
 from optimizer.schedule.generation import Generation
-from optimizer.schedule.incumbent import CLOSED_GAP, GAP, PROVEN_SHORT, Incumbent
+from optimizer.schedule.incumbent import CLOSED_GAP, PROVEN_SHORT, Incumbent, tolerated_gap
 from optimizer.schedule.listing import Listing
 from optimizer.schedule.master import Columns
 from optimizer.schedule.stretches import bound_with_changes
@@ -25,7 +25,7 @@ FEW_RIVALS, MOST_RIVALS = 600, 5000  # among few, the integer master chooses soo
 FEW_SETS, MOST_SETS = 60, 3000  # of coals, up to which blends are listed just to look for so many rivals
 MOMENT, QUICK_SECONDS = 0.3, 1.5
 PATIENT_SECONDS = 4.0  # for a fortnight, where no gap was asked for
-IDLE_ATTEMPTS = 3
+IDLE_ATTEMPTS = 3  # with few slots. With many, one dive is much like another
 WARMTHS = [1.0] * 6 + [0.1] * 2  # most runs of annealing start afresh, and some stay near their start
 MILD_WARMTHS = [0.05, 0.1, 0.15, 0.2] * 2
 
@@ -42,7 +42,7 @@ class Selection(Incumbent):
         self.options = generation.options
         self.floor = max(generation.bound, floor)
         self.unmet = list(generation.shortfalls)
-        self.tolerance = GAP if self.options.gap is None else max(self.options.gap, CLOSED_GAP)
+        self.tolerance = tolerated_gap(self.options)
         self.chooser = Chooser(self, generation)
         self.random = np.random.default_rng(self.options.seed)
         self.listing: Listing | None = None
@@ -60,7 +60,7 @@ class Selection(Incumbent):
             patience = patience.within(max(usual, self.generation.seconds))
         if self.counts_changes and self.aim.weight:
             self.floor = max(self.floor, bound_with_changes(self.generation, patience.part(0.3)))
-        idle = 0
+        idle, most_idle = 0, IDLE_ATTEMPTS if self._has_few_slots else 1
         for attempt in count():
             before, gap_before = self.value, self.gap
             with suppress(OutOfTimeError):
@@ -69,7 +69,7 @@ class Selection(Incumbent):
             idle = 0 if has_gained else idle + 1
             if self._is_settled or self.options.expired or (patience.expired and self.is_feasible):
                 break
-            if idle >= IDLE_ATTEMPTS and (patience.expired or not is_urged or self._rivals(MOST_RIVALS)):
+            if idle >= most_idle and (patience.expired or not is_urged or self._rivals(MOST_RIVALS)):
                 break
         if is_urged and not self._is_settled:
             self._choose_among_rivals(MOST_RIVALS, self.options.gap or 0.0, self.options.part(0.9))
@@ -82,14 +82,14 @@ class Selection(Incumbent):
     def _attempt(self, attempt: int, options: SolverOptions) -> None:
         """Annealing does best with few slots and few scarce piles, and a dive with many."""
         options.tell(Activity.CHOOSING_SCHEDULE)
-        anneals, has_few_slots = bool(self.aim.weight and self.generation.free), len(self.horizon.slots) <= FEW_SLOTS
-        if anneals and has_few_slots:
+        anneals = bool(self.aim.weight and self.generation.free)
+        if anneals and self._has_few_slots:
             self._list_near(options)
         if attempt == 0:
             self._choose_among_rivals(FEW_RIVALS, 0.0, self._briefly(options, MOMENT))
-        if anneals and has_few_slots and not self._is_closed:
+        if anneals and self._has_few_slots and not self._is_closed:
             self._anneal(self.best.choice if self.best else self.generation.rounded(), WARMTHS, options)
-        is_far = self.gap > FAR or not has_few_slots or attempt % 3 == 2
+        is_far = self.gap > FAR or not self._has_few_slots or attempt % 3 == 2
         if is_far and not self._is_settled:
             dived = dive(self.generation, self.random if attempt else None, options.part(0.5))
             self.tried += [dived] if dived else []
@@ -104,6 +104,10 @@ class Selection(Incumbent):
             allowed = self._briefly(options.part(0.3))
             self.chooser.among_promising(20 * (attempt + 1), self.tried, 0.3 * self.tolerance, allowed)
             self._log("integer master")
+
+    @property
+    def _has_few_slots(self) -> bool:
+        return len(self.horizon.slots) <= FEW_SLOTS
 
     @property
     def _is_closed(self) -> bool:

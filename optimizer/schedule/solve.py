@@ -16,8 +16,9 @@ from optimizer.schedule.shortage import Short, first_failure, least_shortage
 from optimizer.schedule.tally import Choice, Tally, tally
 from optimizer.solve import Status, Want, solve
 
-# For a tonne short, in prices of the dearest coal. A tonne of gas on every day can be worth more than the first.
+# For a tonne short, in prices of the dearest coal. A tonne of gas can be worth more than the first.
 PENALTIES = (1e3, 1e5, 1e7)
+FEW_DAYS = 31  # one tonne short eases the cap of every day, so over more days it is worth more still
 CAPS = (RequirementKind.SITE_CAP, RequirementKind.DAILY_SITE_CAP)
 
 
@@ -114,7 +115,8 @@ def _cheapest(
     horizon: Horizon, pools: Pools, seeds: list[Choice], options: SolverOptions
 ) -> Incumbent | Short | NotFound:
     dearest = max(abs(variant.cost.top).max() for variant in pools) or 1.0
-    for penalty in PENALTIES:
+    capped_days = {row.last for row in horizon.rows if row.requirement.kind is RequirementKind.DAILY_SITE_CAP}
+    for penalty in PENALTIES[1:] if len(capped_days) > FEW_DAYS else PENALTIES:
         aim = Aim(1.0, penalty * dearest)
         found = search(horizon, pools, aim, seeds, options)
         seeds = [*seeds, *([found.best.choice] if found.best else [])]

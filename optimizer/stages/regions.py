@@ -36,11 +36,15 @@ def suits_regions(problem: Problem) -> bool:
 
 
 def regions_lead(problem: Problem) -> bool:
-    """Whether they are likelier to end the proof than the walk through all sets. Trees give their programs no slope."""
-    model = problem.objectives[0].quantity.layout.model
-    if isinstance(model, TreeEnsemble):
-        return False
-    return problem.rules.slots >= MANY_COALS or (isinstance(model, Network) and model.inputs <= FEW_INPUTS)
+    """Whether they are likelier to end the proof than the walk through all sets.
+
+    Trees give their programs no slope. A cost with a priced gas in it has too many coals near its best for them.
+    """
+    aim = problem.objectives[0].quantity
+    if not isinstance(aim, Modelled):
+        return problem.rules.slots >= MANY_COALS
+    is_small_network = isinstance(aim.model, Network) and aim.model.inputs <= FEW_INPUTS and not aim.offset.top.any()
+    return not isinstance(aim.model, TreeEnsemble) and (problem.rules.slots >= MANY_COALS or is_small_network)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 
 import coalblend
-from optimizer.schedule import blocks, listing, selection
+from optimizer.schedule import blocks, incumbent, listing, selection
 
 from oracle import GJ, Models, allowed_blends, random_yard
 from samples import day
@@ -53,7 +53,7 @@ def least_cost_of_whole_days(scenario):
 @pytest.mark.parametrize("seed", range(4))
 def test_annealing_comes_near_the_best_and_whole_sets_never_bound_above_it(seed, listed, within, monkeypatch):
     monkeypatch.setattr(selection.Selection, "_rivals", lambda *_: None)  # which would be exact
-    monkeypatch.setattr(selection, "GAP", 1e-6)
+    monkeypatch.setattr(incumbent, "GAP", 1e-6)
     monkeypatch.setattr(selection, "FAR", 1.0)
     monkeypatch.setattr(selection, "IDLE_ATTEMPTS", 1)
     monkeypatch.setattr(listing, "MOST_BLENDS", listed)
@@ -151,3 +151,26 @@ def test_a_daily_cap_on_a_predicted_gas_is_a_limit_on_each_days_blend(seed, tmp_
     )
     least = 4 * HEAT * table["cost_per_gj"][table["nox"] <= level].min()
     assert (capped.bound, capped.total_cost) == pytest.approx((least, least), rel=1e-6)
+
+
+def test_a_long_schedule_follows_each_days_heat_under_a_daily_cap():
+    """With ample stock the days are apart, so each has a least cost of its own."""
+    days, yard = 2 * blocks.MOST_GROUPS, random_yard(np.random.default_rng(3), 6).assign(stock=1e7)
+    yard["price"] = yard.gcv / 50 - 25 * yard.sulfur
+    heats = pd.DataFrame({"date": [day(own) for own in range(days)], "heat": np.resize([1.0, 0.7, 0.85], days) * HEAT})
+    blend = {"step": 2, "max_coals": 2, "min_share": 2}
+    scenario = {"coals": yard, "confidence": "nominal", "limits": {}, "blend": blend}
+    shares, _ = allowed_blends(scenario | {"heat": None})
+    tonnes = shares / (shares @ yard.gcv.to_numpy() * GJ)[:, None]
+    costs, sulfur = tonnes @ yard.price.to_numpy(), tonnes @ yard.sulfur.to_numpy()
+
+    def capped(per_day):
+        caps = {"sox": {"per_day": per_day}}
+        return coalblend.schedule(scenario | {"schedule": {"start": day(0), "days": days, "heat": heats, "caps": caps}})
+
+    emitted = capped(1e6).days[0].emissions["sox"] * sulfur / sulfur[costs.argmin()]
+    cap = 0.65 * emitted[costs.argmin()]
+    least = sum(heat * costs[emitted * heat / HEAT <= cap].min() for heat in heats.heat)
+    schedule = capped(cap)
+    assert schedule.bound <= least * (1 + 1e-8)
+    assert schedule.total_cost == pytest.approx(least, rel=5e-4)
