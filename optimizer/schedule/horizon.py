@@ -220,6 +220,14 @@ class Horizon:
         slots = tuple(slot for slot in self.slots if slot.period <= period)
         return replace(self, slots=slots, rows=tuple(rows), available=self.available[: period + 1])
 
+    def with_tightest_cover(self, count: int, uses: Sequence[Floats]) -> "Horizon":
+        """Of the rows of a least cover, only the `count` that are tightest for each `use[period, resource]`."""
+        loose = np.flatnonzero(self._spans[2])
+        for use in uses:
+            loose = loose[np.argsort((self.caps - self.loads(use))[loose])[count:]]
+        kept = np.setdiff1d(np.arange(len(self.rows)), loose)
+        return replace(self, rows=tuple(self.rows[number] for number in kept.tolist()))
+
     def eased_for(self, use: Floats) -> tuple["Horizon", list[Requirement]]:
         """With room for what is already committed, and the requirements that this alone breaks."""
         rows, missed = [], []

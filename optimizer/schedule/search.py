@@ -4,14 +4,15 @@ from optimizer.options import SolverOptions
 from optimizer.schedule.blocks import Blocks, in_blocks
 from optimizer.schedule.generation import Generation
 from optimizer.schedule.horizon import Horizon, Variant
-from optimizer.schedule.incumbent import PROVEN_SHORT, Incumbent, tolerated_gap
+from optimizer.schedule.incumbent import CLOSED_GAP, PROVEN_SHORT, Incumbent, tolerated_gap
 from optimizer.schedule.master import Aim
 from optimizer.schedule.pool import Pool
-from optimizer.schedule.selection import Selection
+from optimizer.schedule.selection import FAR, Selection
 from optimizer.schedule.tally import Choice
 from optimizer.schedule.tonnes import is_linear_horizon, solve_in_tonnes, solve_with_coals_chosen
 
 MOST_ROWS = 2000  # of a horizon whose linear master is solved in a few seconds
+COVER_ROWS = 200  # that a larger one gains at a time
 EXACT_SECONDS = 3.0  # spent on a linear schedule's last hundredths of a percent, where no gap was asked for
 
 
@@ -23,11 +24,6 @@ def _is_open(found: Incumbent) -> bool:
 def _is_short(found: Incumbent) -> bool:
     """Whether there is no hope of a schedule that meets all requirements."""
     return bool(found.unmet) if found.aim.weight else found.floor > PROVEN_SHORT
-
-
-def _is_worth_refining(found: Incumbent, options: SolverOptions) -> bool:
-    """Whether a schedule of steady blocks should be followed by one in which every period may have its own blend."""
-    return bool(found.aim.weight) and found.gap > tolerated_gap(options) and len(found.horizon.rows) <= MOST_ROWS
 
 
 def _by_generation(found: Incumbent, seeds: list[Choice], options: SolverOptions) -> None:
@@ -54,6 +50,28 @@ def _by_blocks(found: Incumbent, blocks: Blocks, options: SolverOptions) -> None
         selection = Selection(steady, found.floor)
         selection.improve([])
         found.offer(blocks.spread(selection.best.choice) if selection.best else None)
+
+
+def _refine(found: Incumbent, options: SolverOptions) -> None:
+    """From steady blocks to a blend for each period, unless they are near enough to the bound.
+
+    A large horizon starts with few rows of its cover, and gains more until a schedule meets them all.
+    """
+    assert found.best
+    is_large, uses = len(found.horizon.rows) > MOST_ROWS, [found.best.use]
+    while found.gap > max(tolerated_gap(options), FAR if is_large else 0.0) and not options.expired:
+        horizon = found.horizon.with_tightest_cover(COVER_ROWS, uses) if is_large else found.horizon
+        relaxed = Incumbent(horizon, found.pools, found.aim)
+        relaxed.offer(found.best.choice)
+        relaxed.floor = found.floor
+        _by_generation(relaxed, [], options)
+        assert relaxed.best
+        found.offer(relaxed.best.choice)
+        found.floor = relaxed.floor
+        found.exact = found.gap <= CLOSED_GAP
+        if not found.horizon.shortfalls(relaxed.best.use):
+            return
+        uses.append(relaxed.best.use)
 
 
 def _has_linear_blocks(found: Incumbent, blocks: Blocks, options: SolverOptions) -> bool:
@@ -83,7 +101,9 @@ def search(
             return found
     if _is_open(found) and blocks:
         _by_blocks(found, blocks, options)
-        if (found.is_feasible and not _is_worth_refining(found, options)) or _is_short(found) or options.expired:
+        if found.is_feasible and aim.weight:
+            _refine(found, options)
+        if found.is_feasible or _is_short(found) or options.expired:
             return found
     if _is_open(found):
         _by_generation(found, seeds, options.part(0.7) if is_linear else options)

@@ -28,7 +28,7 @@ BLEND_SECONDS = 5e-6  # longer for each blend of a front, which every look sorts
 FIRST_BUDGET = 400
 MOST_TIME, SOME_TIME = 0.9, 0.1  # the regions' part of the time where they lead, and else, when they only give a bound
 HALF_TIME = 0.5  # their part once the walk is not expected to end, when the bound is all that a proof can give
-HOPELESS = 0.5  # of the walk: the most that its pace so far would get through in the time allowed
+HOPELESS = 0.5  # of the rest of the walk: the most that its pace so far would get through in the time left
 HEAD_START, HEAD_PART = 3.0, 0.25  # seconds, and part of the time, to walk sets before sparing any for that bound
 
 
@@ -152,7 +152,8 @@ class _Prover:
         left = self.options.seconds_left
         if self.problem.objectives[0].ratio or seconds < left / 4:
             return False
-        return self._part_walked(walker) * (seconds + left) < HOPELESS * seconds
+        walked = self._part_walked(walker)
+        return walked * left < HOPELESS * (1 - walked) * seconds
 
     def _regions_turn(self, walker: _Walker, seconds: float, of_regions: float) -> Regions | None:
         """The regions, if they are behind with their part of a thread's time."""

@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 
 import coalblend
-from optimizer.schedule import blocks, incumbent, listing, selection
+from optimizer.schedule import blocks, incumbent, listing, search, selection
 
 from oracle import GJ, Models, allowed_blends, random_yard
 from samples import day
@@ -109,7 +109,12 @@ def test_a_linear_schedule_equals_the_linear_program(seed, days, cover):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_long_schedule_in_blocks_keeps_its_cover_every_day(seed):
+def test_a_long_schedule_in_blocks_keeps_its_cover_every_day(seed, monkeypatch):
+    if seed:  # as if it had too many rows, and its blocks were too far from their bound
+        monkeypatch.setattr(search, "MOST_ROWS", 0)
+        monkeypatch.setattr(search, "COVER_ROWS", 40)
+        monkeypatch.setattr(search, "FAR", 0.0)
+        monkeypatch.setattr(search, "tolerated_gap", lambda _: 0.0)
     scenario = problem(seed, 6, days=3 * blocks.MOST_GROUPS, blend={"step": 5, "min_share": 0})
     scenario["limits"]["days_of_cover"] = {"min": 3}
     schedule, names = coalblend.schedule(scenario | {"solver": {"gap": "0.3%"}}), scenario["coals"].coal
