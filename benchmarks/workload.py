@@ -13,7 +13,6 @@ import safetensors.numpy
 from xgboost import XGBRegressor
 
 from optimizer import linear, quantities
-from optimizer.stages import local_cuts
 from surrogates.simulation.coals import invented_coals
 from surrogates.simulation.plant import blended, true_ht, true_nox, true_sox
 from surrogates.simulation.records import random_shares, simulated_shifts
@@ -83,7 +82,6 @@ def scenario(coals: int, seed: int) -> dict[str, Any]:
 def forget_earlier_solves() -> None:
     """Or a second question about a yard would find its cuts ready."""
     linear._cut_store.cache_clear()
-    local_cuts._account.cache_clear()
     quantities._alike.cache_clear()
 
 

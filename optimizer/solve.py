@@ -22,7 +22,7 @@ from optimizer.stages.bounds import integer_bound, linear_bound, vertex
 from optimizer.stages.climbing import RANDOM_TRIALS, Budget, Climber
 from optimizer.stages.proof import Proof, can_prove, can_prove_to_a_gap, prove
 from optimizer.stages.regions import MANY_COALS, suits_regions
-from optimizer.stages.slabs import FEWEST_SETS, prove_in_slabs, suits_slabs
+from optimizer.stages.slabs import FEWEST_SETS, has_priced_gas, prove_in_slabs, prove_priced_gas, suits_slabs
 from optimizer.startup import load_kernels
 
 Status = Literal["optimal", "feasible", "infeasible", "unknown"]
@@ -272,6 +272,8 @@ class _Run:
             options = options.part(0.8)
         if suits_slabs(self.problem) and len(self.archive):
             proof = prove_in_slabs(self.archive, options)
+        elif has_priced_gas(self.problem) and len(self.archive) and not self.gap:
+            proof = prove_priced_gas(self.archive, self.rules, self.rows, options)
         else:
             proof = prove(self.archive, self.rules, self.rows, self.penalty, options, self.gap)
         if self.is_single:

@@ -3,7 +3,7 @@
 from optimizer.options import SolverOptions
 from optimizer.schedule.blocks import Blocks, in_blocks
 from optimizer.schedule.generation import Generation
-from optimizer.schedule.horizon import Horizon, Variant
+from optimizer.schedule.horizon import Horizon, RequirementKind, Variant
 from optimizer.schedule.incumbent import CLOSED_GAP, PROVEN_SHORT, Incumbent, tolerated_gap
 from optimizer.schedule.master import Aim
 from optimizer.schedule.pool import Pool
@@ -55,10 +55,13 @@ def _by_blocks(found: Incumbent, blocks: Blocks, options: SolverOptions) -> None
 def _refine(found: Incumbent, options: SolverOptions) -> None:
     """From steady blocks to a blend for each period, unless they are near enough to the bound.
 
-    A large horizon starts with few rows of its cover, and gains more until a schedule meets them all.
+    A large horizon is worth it only under a daily cap, which holds a whole block to its heaviest day. It starts with
+    few rows of its cover, and gains more until a schedule meets them all.
     """
     assert found.best
     is_large, uses = len(found.horizon.rows) > MOST_ROWS, [found.best.use]
+    if is_large and not any(own.kind is RequirementKind.DAILY_SITE_CAP for own in found.horizon.requirements):
+        return
     while found.gap > max(tolerated_gap(options), FAR if is_large else 0.0) and not options.expired:
         horizon = found.horizon.with_tightest_cover(COVER_ROWS, uses) if is_large else found.horizon
         relaxed = Incumbent(horizon, found.pools, found.aim)

@@ -64,7 +64,7 @@ class Selection(Incumbent):
         for attempt in count():
             before, gap_before = self.value, self.gap
             with suppress(OutOfTimeError):
-                self._attempt(attempt, patience if self.is_feasible else self.options.part(0.5))
+                self._attempt(attempt, patience)
             has_gained = self.gap < 0.95 * gap_before if self.is_feasible else self.value < 0.99 * before
             idle = 0 if has_gained else idle + 1
             if self._is_settled or self.options.expired or (patience.expired and self.is_feasible):
@@ -79,30 +79,34 @@ class Selection(Incumbent):
         if self.aim.weight and self.best and self.is_feasible and self.generation.free and not self.options.expired:
             self._break_ties(self.best)
 
-    def _attempt(self, attempt: int, options: SolverOptions) -> None:
+    def _attempt(self, attempt: int, patience: SolverOptions) -> None:
         """Annealing does best with few slots and few scarce piles, and a dive with many."""
-        options.tell(Activity.CHOOSING_SCHEDULE)
-        anneals = bool(self.aim.weight and self.generation.free)
+        self.options.tell(Activity.CHOOSING_SCHEDULE)
+        anneals, half = bool(self.aim.weight and self.generation.free), self.options.part(0.5)
+
+        def allowed() -> SolverOptions:
+            return patience if self.is_feasible else half
+
         if anneals and self._has_few_slots:
-            self._list_near(options)
+            self._list_near(patience)
         if attempt == 0:
-            self._choose_among_rivals(FEW_RIVALS, 0.0, self._briefly(options, MOMENT))
+            self._choose_among_rivals(FEW_RIVALS, 0.0, self._briefly(allowed(), MOMENT))
         if anneals and self._has_few_slots and not self._is_closed:
-            self._anneal(self.best.choice if self.best else self.generation.rounded(), WARMTHS, options)
+            self._anneal(self.best.choice if self.best else self.generation.rounded(), WARMTHS, allowed())
         is_far = self.gap > FAR or not self._has_few_slots or attempt % 3 == 2
         if is_far and not self._is_settled:
-            dived = dive(self.generation, self.random if attempt else None, options.part(0.5))
+            dived = dive(self.generation, self.random if attempt else None, allowed().part(0.5))
             self.tried += [dived] if dived else []
             self.offer(dived)
             self._log("dive")
             if dived and anneals and not self._is_settled:
-                self._list_near(options)
-                self._anneal(dived, MILD_WARMTHS, options)
+                self._list_near(allowed())
+                self._anneal(dived, MILD_WARMTHS, allowed())
         if self.is_feasible and not (self._is_settled or self._has_raised_bound or self.gap > FAR):
-            self._raise_bound(options.part(0.7))
+            self._raise_bound(patience.part(0.7))
         if (is_far or self.counts_changes) and not self._is_settled:
-            allowed = self._briefly(options.part(0.3))
-            self.chooser.among_promising(20 * (attempt + 1), self.tried, 0.3 * self.tolerance, allowed)
+            briefly = self._briefly(allowed().part(0.3))
+            self.chooser.among_promising(20 * (attempt + 1), self.tried, 0.3 * self.tolerance, briefly)
             self._log("integer master")
 
     @property

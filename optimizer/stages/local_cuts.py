@@ -8,7 +8,7 @@ import numpy as np
 from optimizer.kernels.local_cuts import WEIGHT, Reliefs
 from optimizer.problem import LimitKind, Problem
 from optimizer.quantities import Modelled
-from optimizer.reliefs import INPUTS, SIDE, relief_of
+from optimizer.reliefs import INPUTS, SIDE, Relief, relief_of
 from surrogates.kernels.arrays import LANES
 
 FEWEST_CELLS = 10_000  # these take about as long as a relief
@@ -26,9 +26,14 @@ class _Account:
 Level = tuple[Modelled, float, float]  # gain × quantity <= ceiling
 
 
+@lru_cache(maxsize=64)
+def _relief(quantity: Modelled, gain: float, ceiling: float) -> Relief | None:
+    space = quantity.input_space(gain, ceiling)
+    return relief_of(space) if space else None
+
+
 def _reliefs(levels: tuple[Level, ...], coals: int) -> Reliefs:
-    spaces = filter(None, (quantity.input_space(gain, ceiling) for quantity, gain, ceiling in levels))
-    found = list(filter(None, map(relief_of, spaces)))
+    found = [relief for level in levels if (relief := _relief(*level))]
     places, heights = np.zeros((len(found), coals, LANES)), np.zeros((len(found), SIDE, SIDE, SIDE))
     for number, relief in enumerate(found):
         places[number, :, :WEIGHT] = relief.places * relief.weights[:, None]

@@ -100,14 +100,21 @@ class _Walker:
 
 class _Prover:
     def __init__(
-        self, archive: Archive, rules: Rules, rows: Floats, penalty: Floats | None, options: SolverOptions, gap: float
+        self,
+        archive: Archive,
+        rules: Rules,
+        rows: Floats,
+        penalty: Floats | None,
+        options: SolverOptions,
+        gap: float,
+        within: Problem | None,
     ) -> None:
         self.archive = archive
         self.options = options
         self.gap = gap
         self.problem = problem = archive.evaluator.problem
         self.layout = Layout(problem)
-        self.local_cuts = LocalCuts(problem)
+        self.local_cuts = LocalCuts(within or problem)
         self.whole = _Walk(self.layout, archive, rules, rows, penalty)
         self.rules = rules
         self.regions: Regions | None = None
@@ -116,7 +123,7 @@ class _Prover:
         self.walkers: list[_Walker] = []  # of the whole walk
         self.workspaces: list[Workspace] = []
         self.lock, self.stop = threading.Lock(), threading.Event()
-        self.takes_regions = suits_regions(problem) and archive.cutoff == np.inf
+        self.takes_regions = suits_regions(problem) and archive.cutoff == np.inf and not within
         self.head_start = min(HEAD_START, HEAD_PART * options.seconds_left)
         self.regions_lead = regions_lead(problem)
 
@@ -231,12 +238,19 @@ class _Prover:
 
 
 def prove(
-    archive: Archive, rules: Rules, rows: Floats, penalty: Floats | None, options: SolverOptions, gap: float = 0.0
+    archive: Archive,
+    rules: Rules,
+    rows: Floats,
+    penalty: Floats | None,
+    options: SolverOptions,
+    gap: float = 0.0,
+    within: Problem | None = None,
 ) -> Proof:
     """Offer the archive every blend that it would take, until time runs out.
 
-    With a `gap`, only those that beat its best by that fraction. Continuous shares need one.
+    With a `gap`, only those that beat its best by that fraction. Continuous shares need one. Blends that break a limit
+    of `within` may be left out.
     """
-    prover = _Prover(archive, rules, rows, penalty, options, gap)
+    prover = _Prover(archive, rules, rows, penalty, options, gap, within)
     together(prover.work, options.threads or cores())
     return prover.result()

@@ -9,14 +9,16 @@ import pytest
 import coalblend
 from fuels.ratio import Ratio
 from optimizer.archive import Archive
+from optimizer.blends import Blends
 from optimizer.cuts import CutBudget
 from optimizer.evaluator import Evaluator
 from optimizer.linear import _cut_store, cuts_for
 from optimizer.options import SolverOptions
-from optimizer.problem import Limit
+from optimizer.problem import Goal, Limit
 from optimizer.quantities import Mixed, Modelled
 from optimizer.reliefs import relief_of
 from optimizer.stages.proof import prove
+from optimizer.stages.slabs import has_priced_gas, prove_priced_gas
 
 from oracle import random_yard
 from samples import linear_problem, random_network
@@ -39,6 +41,19 @@ def some_blends(random, coals):
     return np.vstack([np.eye(coals), random.dirichlet(np.full(coals, 0.15), 20_000)])
 
 
+def all_trios():
+    """Every blend of up to three of nine coals, in thirtieths."""
+    trios = [(a, b, 30 - a - b) for a in range(31) for b in range(31 - a)]
+    shares = np.zeros((84, len(trios), 9))
+    for own, coals in zip(shares, combinations(range(9), 3), strict=True):
+        own[:, coals] = np.array(trios) / 30
+    return shares.reshape(-1, 9)
+
+
+def in_thirtieths(problem):
+    return problem.with_rules(replace(problem.rules, steps=30, max_coals=3, low=np.full(9, 1 / 30)))
+
+
 def test_a_relief_keeps_every_allowed_blend_and_removes_most_others():
     removed = []
     for seed in range(40):
@@ -57,23 +72,39 @@ def test_a_relief_keeps_every_allowed_blend_and_removes_most_others():
 
 def test_a_proof_with_local_cuts_equals_enumeration_in_fewer_cells(monkeypatch):
     monkeypatch.setattr("optimizer.stages.proof.FIRST_BUDGET", 1)
-    trios = [(a, b, 30 - a - b) for a in range(31) for b in range(31 - a)]
-    shares = np.zeros((84, len(trios), 9))
-    for own, coals in zip(shares, combinations(range(9), 3), strict=True):
-        own[:, coals] = np.array(trios) / 30
-    shares, cells = shares.reshape(-1, 9), {0: 0, np.inf: 0}
+    shares, cells = all_trios(), {0: 0, np.inf: 0}
     for seed, fewest_cells in product(range(12), (np.inf, 0)):
         monkeypatch.setattr("optimizer.stages.local_cuts.FEWEST_CELLS", fewest_cells)
         random = np.random.default_rng(seed)
         limit, allowed = network_limit(random, int(random.integers(2, 4)), 9, shares, seed)
         prices = random.uniform(50, 100, 9)
-        problem = linear_problem(prices).with_limits(limit)
-        rules = replace(problem.rules, steps=30, max_coals=3, low=np.full(9, 1 / 30))
-        archive = Archive(Evaluator(problem.with_rules(rules)))
-        proof = prove(archive, rules, np.zeros((0, 9)), None, SolverOptions(threads=1).started())
+        problem = in_thirtieths(linear_problem(prices).with_limits(limit))
+        archive = Archive(Evaluator(problem))
+        proof = prove(archive, problem.rules, np.zeros((0, 9)), None, SolverOptions(threads=1).started())
         assert (proof.complete, archive.best) == (True, pytest.approx((shares @ prices)[allowed].min(), rel=1e-9))
         cells[fewest_cells] += proof.cells
     assert cells[0] < 0.8 * cells[np.inf]
+
+
+def test_a_cost_with_a_priced_gas_is_proven_in_slabs_as_enumeration_has_it(monkeypatch):
+    monkeypatch.setattr("optimizer.stages.slabs.FEWEST_PRICED_SETS", 0)
+    monkeypatch.setattr("optimizer.stages.local_cuts.FEWEST_CELLS", 0)
+    shares = all_trios()
+    for seed in range(1, 13):
+        random = np.random.default_rng(seed)
+        limit, allowed = network_limit(random, int(random.integers(1, 4)), 9, shares, seed)
+        gas, heat = limit.quantity, random.uniform(20, 30, 9)
+        scale = Ratio(heat * random.uniform(0.9, 1.1, 9) * 10.0 ** (seed % 4 - 3), heat)
+        cost = Ratio(random.uniform(50, 100, 9), heat)
+        aim = Goal(replace(gas, scale=scale, offset=cost))
+        problem = in_thirtieths(linear_problem(cost.top).with_limits(limit).aiming_at(aim))
+        inputs = np.column_stack([shares @ own.top / (shares @ own.bottom) for own in gas.features])
+        values = (shares @ cost.top + shares @ scale.top * gas.model.predict(inputs)) / (shares @ heat)
+        archive = Archive(Evaluator(problem))
+        archive.offer(Blends.from_dense(shares[allowed][seed]))
+        assert has_priced_gas(problem)
+        proof = prove_priced_gas(archive, problem.rules, np.zeros((0, 9)), SolverOptions().started())
+        assert (proof.complete, archive.best) == (True, pytest.approx(values[allowed].min(), rel=1e-9))
 
 
 def test_cuts_keep_every_allowed_blend_and_remove_others():

@@ -117,6 +117,7 @@ def test_a_long_schedule_in_blocks_keeps_its_cover_every_day(seed, monkeypatch):
         monkeypatch.setattr(search, "tolerated_gap", lambda _: 0.0)
     scenario = problem(seed, 6, days=3 * blocks.MOST_GROUPS, blend={"step": 5, "min_share": 0})
     scenario["limits"]["days_of_cover"] = {"min": 3}
+    scenario["schedule"]["caps"] = {"sox": {"per_day": 1e6}} if seed else {}
     schedule, names = coalblend.schedule(scenario | {"solver": {"gap": "0.3%"}}), scenario["coals"].coal
     tonnes = pd.DataFrame([period.tonnes for period in schedule.periods]).reindex(columns=names).fillna(0).to_numpy()
     opening = supplied(scenario) - tonnes.cumsum(axis=0) + tonnes
