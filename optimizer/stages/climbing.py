@@ -53,7 +53,7 @@ class Climber:
         self.objectives = archive.evaluator.problem.objectives
         self.random = np.random.default_rng(options.seed)
         self.neighbours = Neighbours(rules, rows, self.random)
-        self.scored = self.trials = 0
+        self.scored = 0
         # Objectives and limits are weighed in units of their spread over random blends.
         sample = self.evaluator(self._random_blends(64))
         self.objective_spreads = _spreads(sample.objectives)

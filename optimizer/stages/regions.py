@@ -10,7 +10,7 @@ from fuels.ratio import Floats
 from optimizer.kernels.regions.branch import split_regions
 from optimizer.kernels.regions.simplex import FIRST_ROW, TOP
 from optimizer.kernels.regions.state import BARRED, FORCED, Workspace
-from optimizer.problem import Problem, Rules
+from optimizer.problem import Goal, Problem, Rules
 from optimizer.quantities import Modelled
 from optimizer.stages.atlas import Survey, is_charted
 from surrogates.networks import Network
@@ -21,30 +21,43 @@ FEWEST_EASY_SETS = 1_000_000  # the same for a ratio, with few coals to a blend
 MANY_COALS = 5  # from this many to a blend, regions are the likelier way to end a proof
 FEW_INPUTS = 3  # and with any number, where the objective is a network with no more
 FEW_SETS = 2500  # a region with no more goes to the cells
+FEW_PART = 0.15  # of all sets, where that is less
 BATCH = 2500  # regions times coals in one call, which takes a few milliseconds
 MAX_BYTES = 100 << 20  # past this the search goes depth first, which needs no more memory
 
 Entry = tuple[float, bytes]  # a floor, and `Region.whole`
 
 
+def _is_large(problem: Problem) -> bool:
+    is_easy = problem.objectives[0].ratio and problem.rules.slots < MANY_COALS
+    return problem.rules.open_coal_sets >= (FEWEST_EASY_SETS if is_easy else FEWEST_SETS)
+
+
+def _bare_network(goal: Goal) -> Network | None:
+    """The network that is the goal, with no cost beside it."""
+    aim = goal.quantity
+    is_bare = isinstance(aim, Modelled) and np.allclose(aim.offset.alone(), aim.offset.alone()[0])
+    return aim.layout.model if is_bare and isinstance(aim.layout.model, Network) else None
+
+
 def suits_regions(problem: Problem) -> bool:
-    """One objective, many sets, and a model. Without one, stage 1 has done all that regions could."""
-    rules, goal = problem.rules, problem.objectives[0]
+    """One objective, many sets, and a model. Without one, stage 1 has done all that regions could.
+
+    With many coals to a blend, even a few sets take a network long, and stage 1 gives it no useful bound.
+    """
+    goal = problem.objectives[0]
     has_model = any(isinstance(own.quantity, Modelled) for own in problem.goals)
-    is_large = rules.open_coal_sets >= (FEWEST_EASY_SETS if goal.ratio and rules.slots < MANY_COALS else FEWEST_SETS)
-    return len(problem.objectives) == 1 and is_large and has_model and is_charted(goal)
+    is_long = _is_large(problem) or (problem.rules.slots >= MANY_COALS and _bare_network(goal) is not None)
+    return len(problem.objectives) == 1 and is_long and has_model and is_charted(goal)
 
 
 def regions_lead(problem: Problem) -> bool:
-    """Whether they are likelier to end the proof than the walk through all sets.
-
-    Trees give their programs no slope. A cost with a priced gas in it has too many coals near its best for them.
-    """
-    aim = problem.objectives[0].quantity
-    if not isinstance(aim, Modelled):
-        return problem.rules.slots >= MANY_COALS
-    is_small_network = isinstance(aim.model, Network) and aim.model.inputs <= FEW_INPUTS and not aim.offset.top.any()
-    return not isinstance(aim.model, TreeEnsemble) and (problem.rules.slots >= MANY_COALS or is_small_network)
+    """Whether they are likelier to end the proof than the walk through all sets. Trees give their programs no slope."""
+    goal = problem.objectives[0]
+    if isinstance(goal.quantity.layout.model, TreeEnsemble) or not _is_large(problem):
+        return False
+    network = _bare_network(goal)
+    return problem.rules.slots >= MANY_COALS or (network is not None and network.inputs <= FEW_INPUTS)
 
 
 @dataclass(frozen=True)
@@ -62,7 +75,7 @@ class Regions:
     def __init__(self, problem: Problem, rules: Rules, rows: Floats) -> None:
         self.rules = rules
         self.count = 0
-        self._survey = Survey(problem, rules, rows, FEW_SETS)
+        self._survey = Survey(problem, rules, rows, min(FEW_SETS, max(FEW_PART * rules.open_coal_sets, 1)))
         self._heap: list[Entry] = [(-np.inf, self._survey.root.whole.tobytes())]
         self._overflow: list[Entry] = []
         self._held: dict[int, float] = {}  # the least floor that each thread has in hand

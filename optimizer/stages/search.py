@@ -13,6 +13,8 @@ from surrogates.optuna_studies import new_study
 class Search(Climber):
     """One climb for each trial."""
 
+    trials = 0
+
     def run(self) -> None:
         study, idle = new_study(len(self.objectives), self.options.seed, RANDOM_TRIALS), 0
         while not self.options.expired and not self.archive.satisfied and self._has_trials_left(idle):

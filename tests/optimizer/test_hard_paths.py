@@ -108,6 +108,18 @@ def test_the_bound_of_an_unfinished_proof_is_true_and_rises(models, regions_alon
     assert risen >= 2
 
 
+def test_a_small_yard_with_many_coals_to_a_blend_gets_a_bound_too(monkeypatch):
+    monkeypatch.setattr("optimizer.stages.proof.HEAD_START", 0)
+    monkeypatch.setattr("optimizer.stages.proof.SOME_TIME", np.inf)
+    yard = random_yard(np.random.default_rng(0), 10).assign(
+        ignition_point=np.linspace(370, 430, 10), volatile_matter=30
+    )
+    scenario = {"coals": yard, "models": {"nox": {"use": "example-nox", "extrapolate": True}}, "minimize": "nox"}
+    plan = cut_short(scenario | {"blend": {"max_coals": 6, "min_share": 1}}, 20, "auto")
+    assert plan.status == "feasible"
+    assert plan.stages[0].bound / 10 < plan.bound < plan.value
+
+
 @pytest.mark.parametrize("seed", range(7200, 7212))
 def test_a_plan_lies_within_the_gap_that_was_asked_for(seed, models):
     scenario, sign, values = question(seed, models)
