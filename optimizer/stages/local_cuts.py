@@ -1,6 +1,5 @@
 """The reliefs of a problem's limits, made once its proofs have done enough work to pay for them."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -12,16 +11,6 @@ from optimizer.reliefs import INPUTS, SIDE, Relief, relief_of
 from surrogates.kernels.arrays import LANES
 
 FEWEST_CELLS = 10_000  # these take about as long as a relief
-
-
-@dataclass
-class _Account:
-    """Shared by all the proofs of a study that have these limits."""
-
-    reliefs: Reliefs
-    cells: int = 0
-    is_due: bool = True
-
 
 Level = tuple[Modelled, float, float]  # gain × quantity <= ceiling
 
@@ -43,30 +32,30 @@ def _reliefs(levels: tuple[Level, ...], coals: int) -> Reliefs:
     return Reliefs(places, heights)
 
 
-@lru_cache(maxsize=64)
-def _account(levels: tuple[Level, ...]) -> _Account:
-    return _Account(_reliefs((), 1), is_due=bool(levels))
-
-
 class LocalCuts:
-    def __init__(self, problem: Problem) -> None:
-        self._coals = len(problem.coals)
-        self._levels = tuple(
-            (limit.quantity.twin, limit.goal.gain, limit.loosest_ceiling(problem.rules.slots))
-            for limit in problem.limits
-            if isinstance(limit.quantity, Modelled) and len(limit.quantity.features) in INPUTS
-            if limit.kind is not LimitKind.STOCK
-        )
-        self._account = _account(self._levels)
-
-    @property
-    def reliefs(self) -> Reliefs:
-        return self._account.reliefs
+    def __init__(self, levels: tuple[Level, ...], coals: int) -> None:
+        self.reliefs = _reliefs((), coals)
+        self._waiting = levels
+        self._coals = coals
+        self._cells = 0
 
     def count(self, cells: int) -> None:
         """Threads may race here, which at worst makes the same reliefs twice."""
-        account = self._account
-        account.cells += cells
-        if account.is_due and account.cells >= FEWEST_CELLS:
-            account.is_due = False
-            account.reliefs = _reliefs(self._levels, self._coals)
+        self._cells += cells
+        if (levels := self._waiting) and self._cells >= FEWEST_CELLS:
+            self._waiting = ()
+            self.reliefs = _reliefs(levels, self._coals)
+
+
+_shared = lru_cache(maxsize=64)(LocalCuts)
+
+
+def local_cuts_for(problem: Problem) -> LocalCuts:
+    """Shared by all the proofs of a study that have these limits."""
+    levels = tuple(
+        (limit.quantity.twin, limit.goal.gain, limit.loosest_ceiling(problem.rules.slots))
+        for limit in problem.limits
+        if isinstance(limit.quantity, Modelled) and len(limit.quantity.features) in INPUTS
+        if limit.kind is not LimitKind.STOCK  # a schedule has many of these
+    )
+    return _shared(levels, len(problem.coals))

@@ -19,7 +19,7 @@ from optimizer.kernels.state import MAX_COALS, MAX_GOALS, MAX_OBJECTIVES, Worksp
 from optimizer.options import Activity, SolverOptions
 from optimizer.problem import Problem, Rules
 from optimizer.stages.layout import Layout, beyond_rows, empty_workspace, snapshot
-from optimizer.stages.local_cuts import LocalCuts
+from optimizer.stages.local_cuts import local_cuts_for
 from optimizer.stages.regions import Regions, regions_lead, suits_regions
 from optimizer.threads import cores, together
 
@@ -114,7 +114,7 @@ class _Prover:
         self.gap = gap
         self.problem = problem = archive.evaluator.problem
         self.layout = Layout(problem)
-        self.local_cuts = LocalCuts(within or problem)
+        self.local_cuts = local_cuts_for(within or problem)
         self.whole = _Walk(self.layout, archive, rules, rows, penalty)
         self.rules = rules
         self.regions: Regions | None = None
