@@ -60,8 +60,14 @@ def _questions() -> Iterator[tuple[str, list[tuple[dict[str, Any], dict[str, Any
         yield label, [(scheduled(*shape, FIRST_SEED + yard), settings) for yard in range(yards)]
     year = scheduled(12, 365, 3, FIRST_SEED)
     yield "The same, a daily cap on SOx", [(year, _with_daily_cap(year))]
+    heats = HEAT * np.random.default_rng(0).uniform(0.7, 1.1, 365)
+    table = as_csv(pd.DataFrame({"date": START + np.arange(365), "heat": heats.round()}))
+    yield "The same, and each day's own heat", [(year, _with_daily_cap(year) | {"schedule.heat": table})]
     fortnights = [scheduled(12, 14, 1, FIRST_SEED + yard) for yard in range(2)]
     yield "14 days, a daily cap on SOx", [(case, _with_daily_cap(case)) for case in fortnights]
+    large = scheduled(30, 14, 1, FIRST_SEED)
+    total = {"schedule.caps.sox.total": 14 * _with_daily_cap(large)["schedule.caps.sox.per_day"]}
+    yield "14 days, 30 coals, a cap on all their SOx", [(large, total)]
 
 
 def _schedule(path: str, settings: dict[str, Any], source: Path) -> dict[str, Any]:

@@ -18,12 +18,12 @@ from benchmarks.processes import RELEASE, as_yaml, released
 from benchmarks.questions import Outcome, Question, ask_all
 from benchmarks.real_data import DATA
 from benchmarks.real_yards import real_yard
-from benchmarks.single import FIRST_SEED
 from benchmarks.workload import INPUTS, forget_earlier_solves, print_table, scenario
 from surrogates.simulation.records import random_shares
 
 BENCH = DATA.with_name("bench")
 LIMIT, RELEASE_LIMIT, PEER_LIMIT = 60.0, 20.0, 3.0
+FRESH_SEED = 30  # lower seeds were used while tuning
 FRESH_LIMIT, FRESH_RELEASE_LIMIT, FRESH_PEER_LIMIT = 20.0, 5.0, 2.0
 SHIPPED = {"ht": "usgs-ht", "sox": "example-sox", "nox": "example-nox"}
 QUANTILES = {"gcv": 0.4, "ash": 0.85, "moisture": 0.7, "ht": 0.67, "sox": 0.5, "nox": 0.5}
@@ -117,15 +117,15 @@ def hard() -> None:
 @cache
 def _fresh_scenario(coals: int, is_real: bool, is_shipped: bool) -> str:
     """Each limit is met by a set part of the yard's random blends, as its own models score them."""
-    case = scenario(coals, FIRST_SEED)
+    case = scenario(coals, FRESH_SEED)
     if is_real:
         files = {name: next((BENCH / "models").glob(f"{name}.*")) for name in INPUTS}
         case["models"] = {name: {"file": str(path), "inputs": INPUTS[name]} for name, path in files.items()}
-        case["coals"] = real_yard(coals, FIRST_SEED)
+        case["coals"] = real_yard(coals, FRESH_SEED)
     if is_shipped:
         # Real coals lie outside what the example plant's models were trained on.
         case["models"] = {name: {"use": model, "extrapolate": is_real} for name, model in SHIPPED.items()}
-    shares = random_shares(2000, coals, np.random.default_rng(FIRST_SEED))
+    shares = random_shares(2000, coals, np.random.default_rng(FRESH_SEED))
     sample = coalblend.evaluate(case, blends=pd.DataFrame(shares, columns=list(case["coals"].coal))).to_frame()
     for name, sides in case["limits"].items():
         sides.update(dict.fromkeys(sides, float(f"{sample[name].quantile(QUANTILES[name]):.4g}")))
