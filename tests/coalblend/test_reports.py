@@ -154,7 +154,7 @@ def test_a_schedule_reads_as_orders(two_units, cli, tmp_path):
 def test_a_morning_lists_changed_blends_by_stretch_and_no_held_ones_as_inputs(two_units, tmp_path):
     keys = {"adjust.Cheap.stock": 9000, "adjust.Old_Pile.stock": 0}
     mornings = [keys, keys | {"adjust.Dear.price": 55, "blend.shares.Dear.min": 5}]
-    _, second = (coalblend.schedule(two_units, set=own, runs=tmp_path / "runs") for own in mornings)
+    _, second = (coalblend.schedule(two_units, start="2027-01-04", set=own, runs=tmp_path / "runs") for own in mornings)
     changed = table_of(report_of(second), "Changed blends")
     assert (changed["From"], changed["To"]) == (["2027-01-05", "2027-01-06"], ["2027-01-07"] * 2)
     compared = report_of(coalblend.compare(*sorted((tmp_path / "runs").glob("2*"))))
