@@ -337,7 +337,7 @@ def test_nothing_is_cut_off_on_paper_or_at_half_a_screen(page, plant, tmp_path):
     burns.write_text("date,shift,boiler,Hunter (t),Borneo (t),Bowen (t),SOx\n2027-01-04,1,Unit 1,900,700,300,410\n")
     sweep = {"extends": plant, "cases": None, "sweep": {"limits.sox.max": [400], "adjust.Barito.stock": [9000]}}
     results = [
-        coalblend.schedule(plant, set=keys, runs=tmp_path / "runs"),
+        coalblend.schedule(plant, start="2027-01-04", set=keys, runs=tmp_path / "runs"),
         coalblend.review(plant, burns, set=keys, runs=tmp_path / "runs"),
         coalblend.whatif(sweep, set=keys),
         coalblend.schedule(plant, case="mills", set={"schedule.days": 1, "mills.each.F.out": False}),
