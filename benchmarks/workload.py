@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,6 @@ from surrogates.training.emissions import PAPER_CHOICE, PAPER_NETWORKS
 from surrogates.training.fusion import PAPER_XGBOOST
 from surrogates.training.torch_fit import Job, fit_networks
 
-Value = TypeVar("Value")
 INPUTS = {
     "ht": ["sio2", "al2o3", "fe2o3", "cao", "mgo", "na2o", "k2o", "tio2", "so3"],
     "sox": ["gcv", "sulfur", "ignition_point"],
@@ -85,7 +84,7 @@ def forget_earlier_solves() -> None:
     quantities._alike.cache_clear()
 
 
-def timed(work: Callable[..., Value], *arguments: Any, **options: Any) -> tuple[Value, float]:
+def timed[Value](work: Callable[..., Value], *arguments: Any, **options: Any) -> tuple[Value, float]:
     forget_earlier_solves()
     began = time.perf_counter()
     return work(*arguments, **options), time.perf_counter() - began

@@ -29,7 +29,7 @@ class Column:
     table: int = 0
 
     @classmethod
-    def of(cls, values: Floats, unit: str = "", table: int = 0) -> "Column":
+    def of(cls, values: Floats, unit: str = "", table: int = 0) -> Column:
         return cls(values, unit, np.zeros(len(values), np.int64), np.full(len(values), None), table)
 
     @property
@@ -40,7 +40,7 @@ class Column:
     def faulty(self) -> Flags:
         return self.faults.astype(bool)
 
-    def take(self, rows: Ints) -> "Column":
+    def take(self, rows: Ints) -> Column:
         """Row -1 is a blank."""
         present = rows >= 0
         return replace(
@@ -50,10 +50,10 @@ class Column:
             faults=np.where(present, self.faults[rows], np.array(None)),
         )
 
-    def with_values(self, values: Floats | float, rows: Flags | bool = True) -> "Column":
+    def with_values(self, values: Floats | float, rows: Flags | bool = True) -> Column:
         return replace(self, values=np.where(rows, values, self.values))
 
-    def filled_from(self, other: "Column", rows: Flags) -> "Column":
+    def filled_from(self, other: Column, rows: Flags) -> Column:
         return replace(
             self,
             values=np.where(rows, other.values, self.values),
@@ -61,7 +61,7 @@ class Column:
             faults=np.where(rows, other.faults, self.faults),
         )
 
-    def rejected(self, rows: Flags, reason: Reason) -> "Column":
+    def rejected(self, rows: Flags, reason: Reason) -> Column:
         """With these rows unusable. A row keeps its first fault."""
         if not rows.any():
             return self

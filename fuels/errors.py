@@ -84,7 +84,7 @@ class Fault:
         """The scenario's key that is at fault, if any."""
         return next((place.key for place in (self.entry, self.place) if place and place.key), ())
 
-    def at(self, place: Place | None) -> "Fault":
+    def at(self, place: Place | None) -> Fault:
         if place is None or place == self.place:
             return self
         return replace(self, place=place) if self.place is None else replace(self, entry=self.entry or place)

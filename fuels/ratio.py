@@ -22,21 +22,21 @@ class Ratio:
     needs: frozenset[str] = frozenset()
 
     @classmethod
-    def mean(cls, values: Floats, needs: frozenset[str] = frozenset()) -> "Ratio":
+    def mean(cls, values: Floats, needs: frozenset[str] = frozenset()) -> Ratio:
         """The mean by mass."""
         return cls(values, np.ones(len(values)), needs)
 
     @classmethod
-    def constant(cls, value: float, coals: int) -> "Ratio":
+    def constant(cls, value: float, coals: int) -> Ratio:
         return cls.mean(np.full(coals, value))
 
-    def times(self, factor: float) -> "Ratio":
+    def times(self, factor: float) -> Ratio:
         return Ratio(self.top * factor, self.bottom, self.needs)
 
-    def plus(self, amount: float) -> "Ratio":
+    def plus(self, amount: float) -> Ratio:
         return Ratio(self.top + amount * self.bottom, self.bottom, self.needs)
 
-    def over(self, other: "Ratio") -> "Ratio":
+    def over(self, other: Ratio) -> Ratio:
         """The quotient of two ratios that share a bottom."""
         if not np.array_equal(self.bottom, other.bottom, equal_nan=True):
             raise ValueError("the quotient of ratios with different bottoms is no ratio")

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
+
+lazy import pint
 
 from fuels.errors import Code, InputError
 from fuels.ratio import Floats
 from fuels.words import words
 
-Amount = TypeVar("Amount", float, Floats)
 Ton = Literal["t", "short_ton", "ambiguous"]  # what a bare "ton" means among a sheet's other units
 GJ_PER_T_PER_KCAL_PER_KG = 4.1868e-3
 STANDARD_COAL = 7000.0  # kcal/kg, net
@@ -210,8 +211,6 @@ def one_currency(currencies: Iterable[str]) -> str | None:
 
 @cache
 def _registry() -> Any:
-    import pint  # slow to import, and clean files never need it
-
     registry: Any = pint.UnitRegistry(None)
     registry.load_definitions(_DEFINITIONS.splitlines())
     return registry
@@ -231,12 +230,10 @@ def convertible(source: str, target: str) -> bool:
     return True
 
 
-def convert(amount: Amount, source: str, target: str) -> Amount:
+def convert[Amount: (float, Floats)](amount: Amount, source: str, target: str) -> Amount:
     """An amount with no `source` unit is taken to be in the target's."""
     if source in ("", target):
         return amount
-    import pint
-
     try:
         return _registry().Quantity(amount, _expression(source)).to(_expression(target or "fraction")).magnitude
     except pint.PintError:

@@ -143,24 +143,24 @@ class Yard:
             raise InputError.of(faults)
         return np.array([name_key(lot.group) == name_key(group) for lot in self.lots], bool)
 
-    def take(self, numbers: Ints) -> "Yard":
+    def take(self, numbers: Ints) -> Yard:
         lots = tuple(self.lots[number] for number in numbers.tolist())
         return replace(self, lots=lots, columns={name: own.take(numbers) for name, own in self.columns.items()})
 
-    def only(self, keep: Flags) -> "Yard":
+    def only(self, keep: Flags) -> Yard:
         return self.take(np.flatnonzero(keep))
 
-    def by_name(self) -> "Yard":
+    def by_name(self) -> Yard:
         """The order that planning uses, so that the order of rows never changes a result."""
         return self.take(np.array(sorted(range(len(self)), key=self.names.__getitem__), np.int64))
 
-    def as_listed(self) -> "Yard":
+    def as_listed(self) -> Yard:
         return self.take(np.argsort([lot.position for lot in self.lots]))
 
-    def with_column(self, name: str, column: Column) -> "Yard":
+    def with_column(self, name: str, column: Column) -> Yard:
         return replace(self, columns={**self.columns, name: column})
 
-    def with_lot(self, lot: Lot, like: int | None) -> "Yard":
+    def with_lot(self, lot: Lot, like: int | None) -> Yard:
         """With one more lot at the end, whose values are another's or blank."""
         rows = np.append(np.arange(len(self)), -1 if like is None else like)
         columns = {name: column.take(rows) for name, column in self.columns.items()}

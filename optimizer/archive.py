@@ -1,6 +1,7 @@
 """The best blends so far: one for a single objective, the non-dominated set for several."""
 
 import numpy as np
+lazy import moocore
 
 from fuels.ratio import Floats
 from optimizer.blends import Blends
@@ -61,8 +62,6 @@ class Archive:
         if keys.shape[1] == 2:
             rows = np.flatnonzero(keys[:, 0] == keys[:, 0].min())
         else:
-            import moocore  # only fronts wait for it
-
             rows = np.flatnonzero(moocore.is_nondominated(keys[:, :-1], keep_weakly=True))
         ids, shares = blends.ids[rows], blends.shares[rows]
         order = np.column_stack([keys[rows], (shares > 0).sum(axis=1), ids, shares])

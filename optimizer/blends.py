@@ -21,11 +21,11 @@ class Blends:
     shares: Floats
 
     @classmethod
-    def none(cls) -> "Blends":
+    def none(cls) -> Blends:
         return cls(np.zeros((0, 1), np.int64), np.zeros((0, 1)))
 
     @classmethod
-    def from_dense(cls, shares: Floats) -> "Blends":
+    def from_dense(cls, shares: Floats) -> Blends:
         """From one column for each coal, in any unit."""
         dense, slots = np.atleast_2d(shares).astype(np.float64, copy=False), USUAL_SLOTS
         while True:
@@ -36,7 +36,7 @@ class Blends:
             slots = needed
 
     @classmethod
-    def joined(cls, parts: Sequence["Blends"]) -> "Blends":
+    def joined(cls, parts: Sequence[Blends]) -> Blends:
         width = max(part.ids.shape[1] for part in parts)
         wide = [part.widened(width) for part in parts]
         return cls(np.concatenate([part.ids for part in wide]), np.concatenate([part.shares for part in wide]))
@@ -44,10 +44,10 @@ class Blends:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def __getitem__(self, rows: Any) -> "Blends":
+    def __getitem__(self, rows: Any) -> Blends:
         return Blends(np.atleast_2d(self.ids[rows]), np.atleast_2d(self.shares[rows]))
 
-    def widened(self, width: int) -> "Blends":
+    def widened(self, width: int) -> Blends:
         """With empty slots added or, in tidy blends, taken away."""
         wide = Blends(np.zeros((len(self), width), np.int64), np.zeros((len(self), width)))
         shared = min(width, self.ids.shape[1])
@@ -59,14 +59,14 @@ class Blends:
         np.add.at(shares, (np.arange(len(self))[:, None], self.ids), self.shares)
         return shares
 
-    def tidy(self) -> "Blends":
+    def tidy(self) -> Blends:
         """Coals in ascending order and empty slots last, so that equal blends have equal rows."""
         order = np.argsort(np.where(self.shares > 0, self.ids, np.iinfo(np.int64).max), axis=1)
         at = np.arange(len(self))[:, None], order
         shares = self.shares[at]
         return Blends(np.where(shares > 0, self.ids[at], 0), shares)
 
-    def nudged(self, step: float) -> "Blends":
+    def nudged(self, step: float) -> Blends:
         """For each blend, a block of rows: `step` moved from one of its coals to another, every way."""
         slots = self.ids.shape[1]
         giver, taker = np.array(list(permutations(range(slots), 2)) or [(0, 0)]).T

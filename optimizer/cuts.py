@@ -55,7 +55,7 @@ class InputSpace:
     weights: Floats  # the denominator that all inputs share
 
     @classmethod
-    def of(cls, network: Network, points: Floats, weights: Floats, gain: float, ceiling: float) -> "InputSpace":
+    def of(cls, network: Network, points: Floats, weights: Floats, gain: float, ceiling: float) -> InputSpace:
         """Along the principal axes of the coals' own inputs, `points`."""
         origin = points.mean(axis=0)
         spread = np.where(points.std(axis=0) > 0, points.std(axis=0), 1.0)

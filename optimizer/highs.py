@@ -30,7 +30,7 @@ class Row:
     high: float = np.inf
 
     @classmethod
-    def dense(cls, weights: ArrayLike, low: float = -np.inf, high: float = np.inf) -> "Row":
+    def dense(cls, weights: ArrayLike, low: float = -np.inf, high: float = np.inf) -> Row:
         columns = np.flatnonzero(weights)
         return cls(columns.tolist(), np.asarray(weights)[columns].tolist(), low, high)
 

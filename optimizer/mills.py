@@ -76,10 +76,10 @@ class Mills:
     def has_capacity(self) -> bool:
         return any(mill.capacity is not None for mill in self.mills)
 
-    def changed(self, change: Callable[[Mill], Mill]) -> "Mills":
+    def changed(self, change: Callable[[Mill], Mill]) -> Mills:
         return replace(self, mills=tuple(map(change, self.mills)))
 
-    def without_margins(self) -> "Mills":
+    def without_margins(self) -> Mills:
         bare = {rule: replace(rule, allowed=rule.allowed_without_margin) for rule in self.rules}
         return self.changed(lambda mill: replace(mill, rules=tuple(bare[rule] for rule in mill.rules)))
 

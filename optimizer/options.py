@@ -54,17 +54,17 @@ class SolverOptions:
     cancel: threading.Event = field(default_factory=threading.Event)
     deadline: float = float("inf")
 
-    def started(self) -> "SolverOptions":
+    def started(self) -> SolverOptions:
         return self.within(self.time_limit)
 
-    def within(self, seconds: float) -> "SolverOptions":
+    def within(self, seconds: float) -> SolverOptions:
         return replace(self, deadline=min(self.deadline, time.monotonic() + seconds))
 
-    def part(self, fraction: float) -> "SolverOptions":
+    def part(self, fraction: float) -> SolverOptions:
         """The same, with only a part of the time that is left."""
         return self.within(fraction * self.seconds_left)
 
-    def quiet(self) -> "SolverOptions":
+    def quiet(self) -> SolverOptions:
         return replace(self, listener=None)
 
     @property

@@ -134,7 +134,7 @@ class Limit:
         """`goal.gain × quantity` is no higher in any blend of so many coals that meets the limit."""
         return self.ceiling + 2 * self.tolerance - self.goal.least_shift(slots)
 
-    def eased(self, amount: float) -> "Limit":
+    def eased(self, amount: float) -> Limit:
         return replace(self, level=self.level + self.sign * amount)
 
 
@@ -206,7 +206,7 @@ class Rules:
     @cached_property
     def cardinality_table(self) -> tuple[Floats, Floats]:
         """Weights [coal, rule] and caps of all cardinality rules, with the forced coals as the last."""
-        weights = np.column_stack([*(rule.weights for rule in self.cardinalities), -1.0 * self.forced])
+        weights = np.column_stack([*(rule.weights for rule in self.cardinalities), -self.forced.astype(np.float64)])
         return weights, np.array([*(rule.most for rule in self.cardinalities), -float(self.forced.sum())])
 
 
@@ -228,11 +228,11 @@ class Problem:
     def has_black_box(self) -> bool:
         return any(isinstance(goal.quantity.layout.model, BlackBox) for goal in self.goals)
 
-    def with_rules(self, rules: Rules) -> "Problem":
+    def with_rules(self, rules: Rules) -> Problem:
         return replace(self, rules=rules)
 
-    def with_limits(self, *limits: Limit) -> "Problem":
+    def with_limits(self, *limits: Limit) -> Problem:
         return replace(self, limits=limits)
 
-    def aiming_at(self, goal: Goal) -> "Problem":
+    def aiming_at(self, goal: Goal) -> Problem:
         return replace(self, objectives=(goal,))

@@ -102,7 +102,7 @@ class Modelled(Quantity):
         return Layout(MODELLED, (*self.features, self.scale, self.offset), len(self.features), self.model)
 
     @cached_property
-    def twin(self) -> "Modelled":
+    def twin(self) -> Modelled:
         """The first quantity with this model and these ratios. Problems that differ in prices share its notes."""
         ratios = np.array([(ratio.top, ratio.bottom) for ratio in self.layout.ratios])
         return _alike(self.model, ratios.tobytes()).setdefault("first", self)

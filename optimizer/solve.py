@@ -24,6 +24,8 @@ from optimizer.stages.proof import Proof, can_prove, can_prove_to_a_gap, prove
 from optimizer.stages.regions import MANY_COALS, suits_regions
 from optimizer.stages.slabs import FEWEST_SETS, has_priced_gas, prove_in_slabs, prove_priced_gas, suits_slabs
 from optimizer.startup import load_kernels
+lazy from optimizer.stages.frugal import FrugalSearch
+lazy from optimizer.stages.search import Search
 
 Status = Literal["optimal", "feasible", "infeasible", "unknown"]
 CLOSED_GAP = 1e-8
@@ -223,9 +225,6 @@ class _Run:
             climber = Climber(self.archive, self.rules, rows, options, budget)
             climber.run_from(self.linear_shares)
             return SearchWork(0, climber.scored)
-        from optimizer.stages.frugal import FrugalSearch  # Optuna takes as long to import as a small plan to prove
-        from optimizer.stages.search import Search
-
         search = (FrugalSearch if self._is_frugal else Search)(self.archive, self.rules, rows, options, budget)
         search.run()
         return SearchWork(search.trials, search.scored)

@@ -40,7 +40,7 @@ def load_small_kernels() -> None:
     network.predict(np.ones((1, 1)))
 
 
-def _compile_small_kernels() -> "subprocess.Popen[bytes]":
+def _compile_small_kernels() -> subprocess.Popen[bytes]:
     """Into the cache, while this process compiles the cells: Numba has one lock for all its threads."""
     script = "from optimizer.startup import load_small_kernels; load_small_kernels()"
     paths = {"PYTHONPATH": os.pathsep.join(sys.path)}

@@ -11,7 +11,7 @@ _HELPERS = ThreadPoolExecutor(MAX_THREADS, "coalblend")
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def together(work: Callable[[int], None], threads: int) -> None:

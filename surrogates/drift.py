@@ -100,7 +100,7 @@ def steps_in(days: Ints, residuals: Floats, is_relative: bool, inputs: Floats | 
             break
         terms, damping, found = wider, wider_damping, [*found, int(distinct[best])]
     sizes = _fitted(terms, damping, residuals)[1][terms.shape[1] - len(found) :]
-    return sorted(map(Step, found, sizes.tolist()), key=lambda step: step.day)
+    return sorted(map(Step, found, sizes.tolist(), strict=True), key=lambda step: step.day)
 
 
 def levels_between(days: Ints, residuals: Floats, step_days: list[int]) -> Floats:

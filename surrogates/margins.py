@@ -24,7 +24,7 @@ class ErrorSample(BaseModel):
     errors: list[float]
 
     @classmethod
-    def of(cls, errors: Floats) -> "ErrorSample":
+    def of(cls, errors: Floats) -> ErrorSample:
         ranks = np.unique(np.linspace(0, len(errors) - 1, MAX_RANKS).round().astype(int))
         return cls(count=len(errors), ranks=ranks.tolist(), errors=np.sort(errors)[ranks].round(6).tolist())
 
@@ -67,7 +67,7 @@ class Margins(BaseModel):
         most = 1 - 1 / (max(sample.count for sample in samples) + 1)
         shown = np.append(np.clip(confidences, 1 - most, most), 0.5)
         chances = np.minimum(1 - (1 - shown) * self.risk_share, shown * (2 - self.risk_share))
-        widest = np.max([sample.bounds(sign, chances) for sample in samples], axis=0)
+        widest = np.array([sample.bounds(sign, chances) for sample in samples]).max(axis=0)
         bounds, centre = widest[:-1], widest[-1]
         if (beyond := confidences != shown[:-1]).any():
             stretch = abs(normal_score(confidences[beyond])) / normal_score(most)

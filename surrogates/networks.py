@@ -49,7 +49,7 @@ class Network(Boundable):
         }
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> "Network":
+    def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> Network:
         """Read a state dict. A gap in the layers' numbers is a ReLU; neighbours have none between."""
         for key in arrays:
             number, _, name = key.partition(".")
@@ -90,12 +90,12 @@ class Network(Boundable):
         reach = np.abs(terms).sum()
         return float(max(level - reach, least)), float(min(level + reach, most))
 
-    def capped(self, ceiling: float) -> "Network":
+    def capped(self, ceiling: float) -> Network:
         """`min(self, ceiling)`, which is `ceiling - relu(ceiling - self)`."""
         *hidden, (weight, bias) = self.layers
         return Network([*hidden, (-weight, ceiling - bias), (-np.ones((1, 1)), np.array([ceiling]))])
 
-    def plus_linear(self, slopes: Floats, intercept: float) -> "Network":
+    def plus_linear(self, slopes: Floats, intercept: float) -> Network:
         """`self + slopes · x + intercept`. One more neuron a layer carries it, lifted clear of zero."""
         lift, layers = 1e4, []
         for number, (weight, bias) in enumerate(self.layers):

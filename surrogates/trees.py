@@ -69,7 +69,7 @@ class TreeEnsemble(Boundable):
         return {name: np.atleast_1d(getattr(self, name)) for name in names}
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> "TreeEnsemble":
+    def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> TreeEnsemble:
         links = {name: arrays[name].astype(np.int64) for name in ("roots", "left", "right", "feature")}
         base, inputs = float(arrays["base"][0]), int(arrays["inputs"][0])
         return cls(**links, threshold=arrays["threshold"].astype(np.float64), base=base, inputs=inputs)

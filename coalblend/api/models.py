@@ -17,6 +17,10 @@ from scenarios.studies.results.models import Explanation, Predictions, Training
 from surrogates.card import RecipeName
 from surrogates.contributions import contributions
 from surrogates.store import check_free, load_model, save_model
+lazy from coalblend.render.reports import write_page
+lazy from scenarios.formulation.blend_lists import typed_blend
+lazy from scenarios.formulation.site import site_of
+lazy from scenarios.studies.evaluation import evaluate_list
 
 
 def train(
@@ -27,8 +31,8 @@ def train(
     recipe: RecipeName = "default",
     group: str | None = None,
     inputs: Sequence[str] = (),
-    blends: "TableLike | None" = None,
-    assays: "TableLike | None" = None,
+    blends: TableLike | None = None,
+    assays: TableLike | None = None,
     shift_hours: float = 8.0,
     furnace_limit: float | None = None,
     simulated: bool = False,
@@ -94,10 +98,6 @@ def predict(model: str | Path, table: TableLike, *, confidence: float | str = 0.
 
 
 def _blended(scenario: ScenarioLike, blend: str | Mapping[str, float], needs: list[str]) -> dict[str, float]:
-    from scenarios.formulation.blend_lists import typed_blend
-    from scenarios.formulation.site import site_of
-    from scenarios.studies.evaluation import evaluate_list
-
     properties = evaluate_list(site_of(open_document(scenario).case()), typed_blend(blend))[0].properties
     if absent := [name for name in needs if name not in properties]:
         cause = f"The model needs {listing(absent)}, which this blend's coals lack."
@@ -120,8 +120,6 @@ def explain(
         blend: Also give each input's part in the prediction for this blend.
         out: An .html file to write, or a folder for report.html.
     """
-    from coalblend.render.reports import write_page
-
     predictor = load_model(model)
     assert predictor.card
     result = Explanation(predictor.card)

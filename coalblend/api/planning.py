@@ -22,6 +22,10 @@ from scenarios.studies.results.blends import Evaluation
 from scenarios.studies.results.cases import WhatIf
 from scenarios.studies.results.fronts import Front
 from scenarios.studies.results.plans import Plan
+lazy from scenarios.studies.fronts import make_front
+lazy from scenarios.studies.journal import Journal
+lazy from scenarios.studies.planning import make_plan
+lazy from scenarios.studies.whatif import run_cases
 
 REPORT_ALTERNATIVES = 3
 MAX_ALTERNATIVES = 1000
@@ -32,7 +36,7 @@ def plan(
     *,
     why: bool | None = None,
     alternatives: int | None = None,
-    coals: "Coals | None" = None,
+    coals: Coals | None = None,
     models: Settings = None,
     case: str | None = None,
     set: Settings = None,
@@ -67,8 +71,6 @@ def plan(
         InputError: For bad input, with every fault that was found.
         SaveError: If `out` cannot be written. It holds the result.
     """
-    from scenarios.studies.planning import make_plan
-
     request = Request(
         scenario=scenario, coals=coals, models=models, case=case, set=set, time_limit=time_limit, seed=seed,
         method=method, threads=threads, out=out, progress=progress, cancel=cancel,
@@ -91,9 +93,9 @@ def evaluate(
     scenario: ScenarioLike = None,
     blend: str | Mapping[str, float | str] | None = None,
     *,
-    blends: "TableLike | None" = None,
+    blends: TableLike | None = None,
     loading: str | Mapping[str, str | Mapping[str, float]] | None = None,
-    coals: "Coals | None" = None,
+    coals: Coals | None = None,
     models: Settings = None,
     case: str | None = None,
     set: Settings = None,
@@ -138,7 +140,7 @@ def whatif(
     scenario: ScenarioLike = None,
     *,
     scheduler: str | None = None,
-    coals: "Coals | None" = None,
+    coals: Coals | None = None,
     models: Settings = None,
     case: str | None = None,
     set: Settings = None,
@@ -158,9 +160,6 @@ def whatif(
         time_limit: For each case.
         out: As for `plan`. An interrupted run resumes where it stopped when it is given the same folder.
     """
-    from scenarios.studies.journal import Journal
-    from scenarios.studies.whatif import run_cases
-
     request = Request(
         scenario=scenario, coals=coals, models=models, case=case, set=set, time_limit=time_limit, seed=seed,
         method=method, threads=threads, out=out, progress=progress, cancel=cancel,
@@ -181,7 +180,7 @@ def pareto(
     scenario: ScenarioLike = None,
     objectives: str | Sequence[str] | None = None,
     *,
-    coals: "Coals | None" = None,
+    coals: Coals | None = None,
     models: Settings = None,
     case: str | None = None,
     set: Settings = None,
@@ -198,8 +197,6 @@ def pareto(
     Args:
         objectives: Two or three names, as a list or like "cost_per_gj,sox". By default, the scenario's.
     """
-    from scenarios.studies.fronts import make_front
-
     names = objectives.split(",") if isinstance(objectives, str) else objectives
     request = Request(
         scenario=scenario, coals=coals, models=models, case=case, set=set, time_limit=time_limit, seed=seed,

@@ -21,6 +21,7 @@ from scenarios.studies.results.base import Provenance
 from scenarios.studies.results.checkups import Checkup
 from scenarios.studies.results.comparisons import Compared, Comparison
 from scenarios.studies.results.fronts import Front
+lazy from coalblend.render.reports import write_reports
 
 
 def init(folder: str | Path) -> Path:
@@ -47,7 +48,7 @@ def check(
     scenario: ScenarioLike = None,
     *,
     other_cases: bool = True,
-    coals: "Coals | None" = None,
+    coals: Coals | None = None,
     models: Settings = None,
     case: str | None = None,
     set: Settings = None,
@@ -71,7 +72,7 @@ def save_scenario(
     path: str | Path,
     *,
     overwrite: bool = False,
-    coals: "Coals | None" = None,
+    coals: Coals | None = None,
     models: Settings = None,
     case: str | None = None,
     set: Settings = None,
@@ -130,8 +131,6 @@ def compare(*runs: str | Path | Mapping[str, Front], out: str | Path | None = No
     made = [*(run.provenance for run in loaded), *(front.provenance for run in in_memory for front in run.values())]
     result.provenance = Provenance(parts={run.name: own for run, own in zip(result.runs, made, strict=True) if own})
     if out is not None:
-        from coalblend.render.reports import write_reports
-
         check_unused(Path(out))
         with saving(result), staged(Path(out)) as draft:
             draft.mkdir()

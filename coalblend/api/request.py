@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
+
+lazy from pandas import DataFrame
 
 from fuels.errors import Code, InputError
 from optimizer.options import Listener, Method, SolverOptions, interruptible
@@ -17,14 +19,13 @@ from scenarios.files.layers import Layer, leaves
 from scenarios.formulation.site import Site
 from scenarios.runs.store import Inputs, check_unused, save_run
 from scenarios.studies.results.base import Provenance, Result, Setting
+lazy from coalblend.render.reports import write_reports
+lazy from optimizer.startup import load_kernels
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-TableLike: TypeAlias = "str | Path | DataFrame | Mapping[str, Any]"
-Coals: TypeAlias = "TableLike | list[TableLike]"
-ScenarioLike: TypeAlias = "str | Path | Mapping[str, Any] | DataFrame | Document | None"
-Settings: TypeAlias = Mapping[str, Any] | None
+type TableLike = str | Path | DataFrame | Mapping[str, Any]
+type Coals = TableLike | list[TableLike]
+type ScenarioLike = str | Path | Mapping[str, Any] | DataFrame | Document | None
+type Settings = Mapping[str, Any] | None
 
 
 class SaveError(InputError):
@@ -58,7 +59,7 @@ class Request:
     """The arguments of one call. `keys` are scenario keys that the function has parameters of its own for."""
 
     scenario: ScenarioLike
-    coals: "Coals | None"
+    coals: Coals | None
     models: Settings
     case: str | None
     set: Settings
@@ -105,8 +106,6 @@ class Request:
     @contextmanager
     def solving(self) -> Iterator[SolverOptions]:
         """Within the block, Ctrl-C ends the work early and keeps what it has. Before it, there is nothing to keep."""
-        from optimizer.startup import load_kernels
-
         load_kernels(self.options)
         with interruptible(self.options.cancel):
             yield self.options
@@ -143,8 +142,6 @@ class Request:
         self.sign(result)
         if folder is None and self.out is None:
             return
-        from coalblend.render.reports import write_reports
-
         data, coals = site.case.data | (more or {}), site.yard.as_listed().names
         inputs = Inputs(
             command=command, case=self.case, data=data, solver=site.scenario.solver, yard=site.yard, tables=tables

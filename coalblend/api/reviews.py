@@ -18,11 +18,10 @@ from scenarios.studies.results.reviews import Calibration, Review
 from scenarios.studies.review.drift import Series, series_of
 from scenarios.studies.review.study import make_review
 from surrogates.store import save_model
+lazy from surrogates.training.calibration import balance_as_model, calibrated
 
 
 def _calibration(series: Series, folder: Path) -> Calibration:
-    from surrogates.training.calibration import balance_as_model, calibrated
-
     forecaster, data = series.forecaster, series.data
     try:
         if isinstance(forecaster, Learnt):
@@ -42,12 +41,12 @@ def _calibration(series: Series, folder: Path) -> Calibration:
 
 def review(
     scenario: ScenarioLike,
-    burns: "TableLike",
+    burns: TableLike,
     *,
     runs: str | Path | None = None,
-    surveys: "TableLike | None" = None,
+    surveys: TableLike | None = None,
     calibrate: str | Path | None = None,
-    coals: "Coals | None" = None,
+    coals: Coals | None = None,
     models: Settings = None,
     case: str | None = None,
     set: Settings = None,

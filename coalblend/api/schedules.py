@@ -22,7 +22,7 @@ def schedule(
     start: str | dt.date | None = None,
     runs: str | Path | None = None,
     hold: int | None = None,
-    coals: "Coals | None" = None,
+    coals: Coals | None = None,
     models: Settings = None,
     case: str | None = None,
     set: Settings = None,

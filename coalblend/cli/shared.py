@@ -11,6 +11,9 @@ import coalblend
 from fuels.errors import InputError, TableSetting
 from optimizer.options import Listener
 from optimizer.options import Method as MethodName
+lazy from coalblend.render.terminal import complain, progress, show
+lazy from coalblend.views.provenance import report_of
+lazy from scenarios.files.document import parse_setting
 
 DONE, BAD_INPUT, NO_BLEND, NONE_FOUND, INTERRUPTED = 0, 2, 3, 4, 130
 
@@ -47,8 +50,6 @@ def _before_any_command(
 
 def options(context: typer.Context) -> dict[str, Any]:
     """A planning command's shared options, as the API takes them."""
-    from scenarios.files.document import parse_setting
-
     given = context.params
     shared = {name: given[name] for name in ("case", "time_limit", "seed", "method", "threads", "out") if name in given}
     return shared | {"set": dict(map(parse_setting, given["settings"] or ()))}
@@ -63,8 +64,6 @@ def _exit_code(result: Any) -> int:
 
 
 def _print(result: Any, as_json: bool) -> None:
-    from coalblend.render.terminal import complain, show
-
     if isinstance(result, str):
         print(result)
     elif as_json:
@@ -72,8 +71,6 @@ def _print(result: Any, as_json: bool) -> None:
         complain(*(f"Warning: {warning}" for warning in getattr(result, "warnings", ())), tone="warn")
         complain(*(f"Error: {error}" for error in getattr(result, "errors", ())))
     elif result is not None:
-        from coalblend.views.provenance import report_of
-
         show(report_of(result))
 
 
@@ -87,8 +84,6 @@ def run(
 
     `spell` words a table's setting as this command takes it.
     """
-    from coalblend.render.terminal import complain, progress
-
     try:
         with progress() as listener:
             result = work(listener)

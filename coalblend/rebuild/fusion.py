@@ -42,7 +42,7 @@ class Literature:
     is_ht: np.ndarray
 
     @classmethod
-    def read(cls, folder: Path, oxides: list[str]) -> "Literature":
+    def read(cls, folder: Path, oxides: list[str]) -> Literature:
         ht, st = (
             dataset_of(read_sheet(Source(folder / f"literature_{name}.csv")), name, oxides, group="Source")
             for name in ("ht", "st")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import jinja2
 from markupsafe import Markup
+lazy from plotly.offline import get_plotlyjs
 
 from coalblend.views.blocks import Block, Chart, Heading, Table, Text, View
 from coalblend.views.charts import Palette
@@ -68,8 +69,6 @@ def _css_text(text: str) -> Markup:
 
 
 def page_html(view: View, palette: Palette) -> str:
-    from plotly.offline import get_plotlyjs
-
     order = view.order
     rest = [block for block in view.blocks if not any(block is own for own in order)]
     template = _templates().get_template("page.html")

@@ -5,17 +5,15 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text as RichText
+lazy from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from optimizer.options import Activity, Listener
-
-if TYPE_CHECKING:
-    from coalblend.views.blocks import Table, View
+lazy from coalblend.views.blocks import Table, Text, View
 
 _STYLES = {"": "", "good": "green", "warn": "yellow", "bad": "bold red", "note": "dim", "total": "bold"}
 QUIET_SECONDS = 0.7  # work shorter than this shows no progress
@@ -34,7 +32,7 @@ def _console(stderr: bool = False) -> Console:
     return console
 
 
-def _table(table: "Table") -> RichTable:
+def _table(table: Table) -> RichTable:
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     shown = table.filled_columns()
     for at, numeric in shown:
@@ -44,9 +42,7 @@ def _table(table: "Table") -> RichTable:
     return drawn
 
 
-def show(view: "View") -> None:
-    from coalblend.views.blocks import Table, Text
-
+def show(view: View) -> None:
     console, after_table = _console(), False
     soft_wrap = not console.is_terminal
     for number, block in enumerate(view.blocks):
@@ -88,8 +84,6 @@ def progress() -> Iterator[Listener]:
 
         yield log
         return
-
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
     bar = Progress(*columns, console=_console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=6)

@@ -68,13 +68,13 @@ class Table:
     def tone(self, row: int) -> Tone:
         return self.tones[row] if row < len(self.tones) else ""
 
-    def part_for_page(self, title: str, columns: Sequence[Column]) -> "Table":
+    def part_for_page(self, title: str, columns: Sequence[Column]) -> Table:
         """Some of the columns of a table that is too wide to read."""
         chosen = [self.columns.index(column) for column in columns]
         rows = [[row[at] for at in chosen] for row in self.rows]
         return replace(self, title=title, columns=list(columns), rows=rows, places=("page",), key=False)
 
-    def split_for_page(self, lead: int, most_across: int) -> list["Table"]:
+    def split_for_page(self, lead: int, most_across: int) -> list[Table]:
         """Into parts of about equal width, each of which starts with the `lead` columns."""
         first, rest = self.columns[:lead], self.columns[lead:]
         if not rest:

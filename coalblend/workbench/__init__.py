@@ -4,6 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from fuels.errors import Code, InputError
+lazy from coalblend.workbench.server import serve
 
 
 def ui(scenario: str | Path | None = None, *, port: int = 8765, browser: bool = True) -> None:
@@ -17,6 +18,4 @@ def ui(scenario: str | Path | None = None, *, port: int = 8765, browser: bool = 
     if find_spec("nicegui") is None:
         remedy = 'In the checkout, run: pip install ".[ui]"'
         raise InputError(Code.UNAVAILABLE, "The workbench needs the `ui` extra.", remedy)
-    from coalblend.workbench.server import serve
-
     serve(None if scenario is None else Path(scenario), port, browser)

@@ -65,7 +65,7 @@ class Boiler:
         """In percent of gross heat."""
         return self.steam(yard).times(100 / GJ_PER_T_PER_KCAL_PER_KG).over(yard.mixed("gcv"))
 
-    def tuned(self, yard: Yard, shares: Floats, measured: float) -> "Boiler":
+    def tuned(self, yard: Yard, shares: Floats, measured: float) -> Boiler:
         """With the other losses that give this blend the measured efficiency."""
         ratio = self.efficiency(yard)
         modelled = float(ratio.top @ shares / (ratio.bottom @ shares))

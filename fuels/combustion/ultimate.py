@@ -27,7 +27,7 @@ class Moments(BaseModel):
     covariances: list[list[float]]
 
     @classmethod
-    def of(cls, table: Floats, credit: str) -> "Moments":
+    def of(cls, table: Floats, credit: str) -> Moments:
         return cls(credit=credit, means=table.mean(axis=0).tolist(), covariances=np.cov(table, rowvar=False).tolist())
 
     def estimates(self, table: Floats) -> Floats:

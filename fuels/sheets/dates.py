@@ -32,7 +32,7 @@ _PADDING = re.compile(r"st|nd|rd|th|t|r|of|at|(mon|tue|wed|thu|fri|sat|sun)\w*")
 def _day(year: int, month: int, day: int) -> int | None:
     try:
         moment = dt.date(year + (0 if year > 99 else 2000 if year < 70 else 1900), month, day)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return (moment - dt.date(1970, 1, 1)).days * DAY
 

@@ -12,6 +12,7 @@ from fuels.errors import Code, InputError, Place, located
 from fuels.files import decode, read_bytes
 from fuels.sheets.grid import MAX_FILE_MB, Area, Cell, Grid, check_size
 from fuels.sheets.source import Source, is_frame
+lazy from fuels.sheets.workbooks import read_workbook
 
 SEPARATORS = "\t;|,"
 _FILLER = SEPARATORS + " \r\n"  # Excel may write a million empty rows after the last
@@ -28,8 +29,6 @@ def read_grids(source: Source) -> list[Grid]:
         path = Path(source.file)
         data = read_bytes(path, MAX_FILE_MB)
         if data.startswith(_WORKBOOK_SIGNATURES):
-            from fuels.sheets.workbooks import read_workbook
-
             grids = read_workbook(data, path.name, sheet.strip("'") or source.sheet, source.most_rows)
         else:
             grids = [_from_text(data, path.name, source)]

@@ -44,7 +44,7 @@ class Area:
     columns: range
 
     @classmethod
-    def parse(cls, text: str) -> "Area":
+    def parse(cls, text: str) -> Area:
         """From B4:J18, B:J or 4:18."""
         match = _RANGE.fullmatch(re.sub(r"[$\s]", "", text.upper()))
         if match and any(match.groups()):
@@ -56,7 +56,7 @@ class Area:
         remedy = "Write it from top left to bottom right, like B4:J18, with the headers inside."
         raise InputError(Code.INVALID, f"'{text}' is not a range of cells.", remedy)
 
-    def turned(self) -> "Area":
+    def turned(self) -> Area:
         return Area(self.columns, self.rows)
 
 
@@ -90,7 +90,7 @@ class Grid:
     def place(self, row: int, coal: str = "") -> Place:
         return Place(self.source, row + 1, "column" if self.transposed else "row", coal)
 
-    def within(self, area: Area) -> "Grid":
+    def within(self, area: Area) -> Grid:
         """Cells keep their places. Those above the area stay, since a title there may state a basis."""
         top, left = area.rows.start, area.columns.start
         above = [row[: area.columns.stop] for row in self.rows[:top]]
@@ -100,11 +100,11 @@ class Grid:
             inside[number] = row[: area.columns.stop]
         return replace(self, rows=above + inside, area=replace(area, rows=area.rows[titles:]))
 
-    def without_columns(self, columns: set[int], first_row: int) -> "Grid":
+    def without_columns(self, columns: set[int], first_row: int) -> Grid:
         emptied = [["" if at in columns else cell for at, cell in enumerate(row)] for row in self.rows[first_row:]]
         return replace(self, rows=self.rows[:first_row] + emptied)
 
-    def turned(self) -> "Grid":
+    def turned(self) -> Grid:
         inside = [row if number >= self.first_row else [] for number, row in enumerate(self.rows)]
         return replace(
             self,

@@ -26,7 +26,7 @@ class Numbers:
     unit_of: Ints  # each cell's own unit, as a place in `units`
 
     @classmethod
-    def read(cls, cells: Sequence[Cell]) -> "Numbers":
+    def read(cls, cells: Sequence[Cell]) -> Numbers:
         distinct = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
         units = {Unit(): 0}
         rows: list[tuple[float, ...]] = []
@@ -43,7 +43,7 @@ class Numbers:
     @property
     def is_numeric(self) -> bool:
         count = int((~np.isnan(self.readings)).any(axis=0).sum() + self.errors.sum())
-        return count > 0 and count >= (self.unreadable & ~self.errors).sum()
+        return count > 0 and count >= int((self.unreadable & ~self.errors).sum())
 
     @property
     def depends_on_mark(self) -> Flags:

@@ -53,10 +53,10 @@ class TypedColumn:
         """A header may say % over fractions. A unit in the cells, or in the user's mapping, is meant."""
         return len(self.units) > 1 or (self.heading.mapped and bool(self.heading.unit.text))
 
-    def take(self, rows: Ints) -> "TypedColumn":
+    def take(self, rows: Ints) -> TypedColumn:
         return replace(self, column=self.column.take(rows), unit_of=self.unit_of[rows], bases=self.bases[rows])
 
-    def rejected(self, rows: Flags, fault: Fault) -> "TypedColumn":
+    def rejected(self, rows: Flags, fault: Fault) -> TypedColumn:
         return replace(self, column=self.column.rejected(rows & self.column.known, fault))
 
 

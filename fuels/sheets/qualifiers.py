@@ -34,7 +34,7 @@ class Qualifiers:
         """Whether they say no more than a unit and a basis."""
         return not (self.of_coal or self.with_moisture or self.as_so2 or self.heat or self.atmosphere == "oxidising")
 
-    def over(self, other: "Qualifiers") -> "Qualifiers":
+    def over(self, other: Qualifiers) -> Qualifiers:
         """These, with the other's for what they leave unsaid."""
         unsaid = [own.name for own in fields(self) if getattr(self, own.name) == own.default]
         borrowed: dict[str, Any] = {name: getattr(other, name) for name in unsaid}

@@ -31,7 +31,7 @@ class Table:
     def place(self, row: int, coal: str = "") -> Place:
         return self.grid.place(self.rows[row], coal)
 
-    def selected(self, wanted: Mapping[str, Sequence[str]]) -> "Table":
+    def selected(self, wanted: Mapping[str, Sequence[str]]) -> Table:
         """Only the rows that hold one of the wanted values under each of these headers."""
         table = self
         for header, values in wanted.items():

@@ -12,6 +12,7 @@ from fuels.sheets.grid import MAX_CELLS, Area, Cell, Grid, check_size
 from fuels.sheets.markings import HUNDREDTHS, Markings, Workbook
 from fuels.sheets.markings.ods import Ods
 from fuels.sheets.markings.xlsx import Xlsx
+lazy from fuels.sheets.markings.xls import Xls
 
 MAX_UNPACKED_MB = 300
 
@@ -35,7 +36,7 @@ def read_workbook(data: bytes, file: str, sheet: str | None, most_rows: int) -> 
             grids.append(
                 Grid(source, rows, file, name, merges=merges, hidden_rows=hidden_rows, hidden_columns=hidden_columns)
             )
-    except (InputError, KeyboardInterrupt, SystemExit):
+    except InputError, KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:  # damaged files fail in many ways, Rust panics among them
         cause = f"not readable as a workbook ({error})."
@@ -45,8 +46,6 @@ def read_workbook(data: bytes, file: str, sheet: str | None, most_rows: int) -> 
 
 def _open(data: bytes, file: str) -> Workbook:
     if not data.startswith(b"PK"):
-        from fuels.sheets.markings.xls import Xls
-
         return Xls(data)
     archive = zipfile.ZipFile(io.BytesIO(data))
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MB << 20:

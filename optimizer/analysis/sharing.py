@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from optimizer.options import Activity, SolverOptions
 from optimizer.problem import Problem
@@ -15,11 +15,7 @@ class Settled(Protocol):
     def proven(self) -> bool: ...
 
 
-Question = TypeVar("Question")
-Answer = TypeVar("Answer", bound=Settled)
-
-
-def answers_to(
+def answers_to[Question, Answer: Settled](
     questions: Sequence[Question],
     ask: Callable[[Question, SolverOptions], Answer],
     problem: Problem,

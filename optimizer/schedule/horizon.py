@@ -206,7 +206,7 @@ class Horizon:
                 worst[row.requirement] = max(amount, worst.get(row.requirement, 0.0))
         return worst
 
-    def until(self, period: int, closing: bool = False) -> "Horizon":
+    def until(self, period: int, closing: bool = False) -> Horizon:
         """The periods up to this one. A requirement that runs on is judged by its next row."""
         rows, running = [], set()
         for row in sorted(self.rows, key=lambda row: row.last):
@@ -220,7 +220,7 @@ class Horizon:
         slots = tuple(slot for slot in self.slots if slot.period <= period)
         return replace(self, slots=slots, rows=tuple(rows), available=self.available[: period + 1])
 
-    def with_tightest_cover(self, count: int, uses: Sequence[Floats]) -> "Horizon":
+    def with_tightest_cover(self, count: int, uses: Sequence[Floats]) -> Horizon:
         """Of the rows of a least cover, only the `count` that are tightest for each `use[period, resource]`."""
         loose = np.flatnonzero(self._spans[2])
         for use in uses:
@@ -228,7 +228,7 @@ class Horizon:
         kept = np.setdiff1d(np.arange(len(self.rows)), loose)
         return replace(self, rows=tuple(self.rows[number] for number in kept.tolist()))
 
-    def eased_for(self, use: Floats) -> tuple["Horizon", list[Requirement]]:
+    def eased_for(self, use: Floats) -> tuple[Horizon, list[Requirement]]:
         """With room for what is already committed, and the requirements that this alone breaks."""
         rows, missed = [], []
         for row, load in zip(self.rows, self.loads(use).tolist(), strict=True):

@@ -10,6 +10,7 @@ from optimizer.highs import Answer, Program, Row, Solver
 from optimizer.linear import least_covers
 from optimizer.options import OutOfTimeError, SolverOptions
 from optimizer.problem import Problem, Rules
+lazy from optimizer.stages.integer_model import with_integers
 
 MAX_ROUNDS = 30
 COST_RANGE = 1e5
@@ -120,8 +121,6 @@ def linear_bound(problem: Problem, rules: Rules, rows: Floats, options: SolverOp
 
 def integer_bound(problem: Problem, rules: Rules, rows: Floats, options: SolverOptions, start: float) -> Relaxation:
     """With the number of coals and the steps. `start` is the linear bound."""
-    from optimizer.stages.integer_model import with_integers
-
     try:
         program = with_integers(_program(problem, rules, rows), rules, options)
     except OutOfTimeError:

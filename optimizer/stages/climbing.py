@@ -12,6 +12,7 @@ from optimizer.linear import row_of
 from optimizer.options import Activity, SolverOptions
 from optimizer.problem import Rules
 from optimizer.stages.neighbours import Neighbours
+lazy from optimizer.stages.polish import polish
 
 PARENTS = 6
 HOPELESS = 1e9
@@ -133,8 +134,6 @@ class Climber:
             leader = penalised[0]
             parents, values, excess = pool[rows], values[rows], excess[rows]
         if self.rules.steps is None and not self.options.expired and record.excess < HOPELESS:
-            from optimizer.stages.polish import polish  # SciPy is slow to import
-
             self._scan(polish(self.evaluator, record.blend, weights, self.limit_spreads))
         return record.values, record.excess
 

@@ -70,7 +70,7 @@ class Document:
     title: str = ""
     edits: dict[Key, Any] = field(default_factory=dict)
 
-    def with_settings(self, settings: Mapping[str, Any]) -> "Document":
+    def with_settings(self, settings: Mapping[str, Any]) -> Document:
         return replace(self, settings=layer_of(settings, Path.cwd(), self.settings))
 
     def case(self, name: str | None = None, point: SweepPoint | None = None) -> CaseInput:

@@ -12,7 +12,7 @@ from scenarios.files.layers import KEYED_BY_PROPERTY, RIVALS, Layer, usual_spell
 from scenarios.files.saving import with_relative_paths
 from scenarios.files.schema import MODEL_SOURCES
 
-ABSENT: Any = object()
+ABSENT = sentinel("ABSENT")
 _SHORT_KEYS = ("file", "use", "amount", "total")
 # A case that changes one entry of these takes no others from the base.
 _TAKEN_WHOLE = ("holds", "reserve", "closing", "turbine_heat_rate")

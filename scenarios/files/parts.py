@@ -15,7 +15,7 @@ class Part(BaseModel):
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True)
 
-    def overridden_by(self, other: "Part") -> Self:
+    def overridden_by(self, other: Part) -> Self:
         """Mappings merge, and anything else replaces."""
         names = other.model_fields_set & type(self).model_fields.keys()
         return self.model_copy(update={name: _merged(getattr(self, name), getattr(other, name)) for name in names})

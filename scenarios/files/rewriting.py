@@ -27,10 +27,10 @@ class _Node:
     end: int
     key: str = ""
     is_flow: bool = False
-    members: "list[_Node]" = field(default_factory=list)
+    members: list[_Node] = field(default_factory=list)
 
     @property
-    def entries(self) -> "dict[str, tuple[_Node, _Node]]":
+    def entries(self) -> dict[str, tuple[_Node, _Node]]:
         return {key.key: (key, value) for key, value in zip(self.members[::2], self.members[1::2], strict=True)}
 
 

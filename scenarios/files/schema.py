@@ -241,7 +241,7 @@ class Override(Operation):
         override._removed = removed
         return override
 
-    def applied_to(self, scenario: "Scenario") -> "Scenario":
+    def applied_to(self, scenario: Scenario) -> Scenario:
         changes: dict[str, Any] = {key: own.model_dump(exclude_none=True) for key, own in self.limits.items()}
         for path in self._removed:
             scenario = scenario.without(path)

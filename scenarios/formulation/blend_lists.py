@@ -33,7 +33,7 @@ class BlendList:
     warnings: list[str] = field(default_factory=list)
     tonnes: Floats | None = None
 
-    def weighed(self) -> "BlendList":
+    def weighed(self) -> BlendList:
         """Where the shares are tonnes."""
         tonnes = self.shares.sum(axis=1)
         return replace(self, shares=100 * self.shares / np.where(tonnes > 0, tonnes, 1)[:, None], tonnes=tonnes)

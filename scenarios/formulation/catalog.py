@@ -66,12 +66,10 @@ class Catalog(Firing):
         return AssayErrors(self.yard, self.scenario.risk or RiskSpec())
 
     @cached_property
-    def _with_errors(self) -> "Catalog":
+    def _with_errors(self) -> Catalog:
         return replace(self, yard=self._errors.moved, assayed=self._errors.copies)
 
-    def uncertainty(
-        self, build: "Callable[[Catalog], Quantity]", forecast: Forecast | None = None
-    ) -> Uncertainty | None:
+    def uncertainty(self, build: Callable[[Catalog], Quantity], forecast: Forecast | None = None) -> Uncertainty | None:
         """Of the quantity that `build` makes, which may be a `forecast`. None if nothing is known of its errors."""
         quantity, errors = build(self), self._errors
         model, measurements = (forecast.error, forecast.measurements) if forecast else (None, None)

@@ -84,7 +84,7 @@ def defined(name: str, text: str, ratio_of: Callable[[str], Ratio]) -> Quantity:
         raise InputError(Code.TOO_LARGE, f"is over {MAX_LENGTH} characters.", "Shorten it.")
     try:
         tree = ast.parse(text.strip().replace("×", "*"), mode="eval")
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         raise InputError(Code.INVALID, f"'{text}' is not a formula.", "Write it like na2o + 0.658 * k2o.") from None
     match _term(tree.body, ratio_of):
         case Ratio() as ratio:

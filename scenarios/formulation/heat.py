@@ -27,7 +27,7 @@ class Heat:
     is_electric: bool = False
     mwh: float | None = None
 
-    def times(self, factor: float) -> "Heat":
+    def times(self, factor: float) -> Heat:
         return replace(self, amount=self.amount * factor, mwh=self.mwh and self.mwh * factor)
 
 

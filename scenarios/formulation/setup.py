@@ -48,7 +48,7 @@ class Setup:
         is_near = (abs(blends.shares - whole) < BUNKER_ROUNDING).all(axis=1, keepdims=True)
         return Blends(blends.ids, np.where(is_near, whole, blends.shares))
 
-    def for_weighed_coal(self) -> "Setup":
+    def for_weighed_coal(self) -> Setup:
         """Tonnes as they were weighed lie on no steps, and tell of no mill's loading or day's stock."""
         problem = self.problem.with_rules(replace(self.problem.rules, steps=None, mills=None))
         limits = (limit for limit in problem.limits if limit.kind is not LimitKind.STOCK)

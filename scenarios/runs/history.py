@@ -20,7 +20,7 @@ class _Planned(BaseModel):
     heat: float = 0.0
     mwh: float | None = None
     total_cost: float | None = None
-    periods: list["_Planned"] = []
+    periods: list[_Planned] = []
 
 
 def _morning(dated: DatedRun) -> Morning:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import chain, count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
@@ -27,7 +27,6 @@ from scenarios.formulation.models import DEFAULT_MODELS
 from scenarios.studies.results.base import Provenance, Result
 from surrogates.store import ARRAYS, CARD, model_folder
 
-Parsed = TypeVar("Parsed")
 YardValues = dict[str, dict[str, float]]  # by coal, then by property
 FORMAT_VERSION = 1
 RUN, RESULT = "run.json", "result.json"
@@ -66,7 +65,7 @@ class Run:
         guess = Provenance(scenario=f"the run {self.name}", case=self.record.case, are_edits_known=False, made=made)
         return self.record.provenance or guess
 
-    def parsed(self, kind: type[Parsed]) -> Parsed:
+    def parsed[Parsed](self, kind: type[Parsed]) -> Parsed:
         try:
             return TypeAdapter(kind).validate_python(self.result)
         except ValidationError:
@@ -188,7 +187,7 @@ def load_record(folder: Path) -> Record:
         fields = json.loads(text)
         if fields["format_version"] <= FORMAT_VERSION:
             return Record.model_validate(fields)
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         raise _damaged(str(folder)) from None
     raise InputError(Code.UNSUPPORTED, "saved by a newer coalblend.", "Upgrade to open it.", place)
 
@@ -198,5 +197,5 @@ def load_run(folder: Path) -> Run:
     record, result = load_record(folder), read_bytes(folder / RESULT, MAX_RESULT_MB)
     try:
         return Run(folder.resolve().name, record, json.loads(result))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise _damaged(str(folder)) from None

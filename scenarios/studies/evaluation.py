@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, overload
 
 import numpy as np
+lazy import pandas as pd
 
 from fuels.errors import Code, Faults, InputError, listing, raise_any
 from fuels.ratio import Floats
@@ -63,8 +64,6 @@ class Evaluations(Sequence[Evaluation], Result):
         Args:
             every_property: Add the blends' other properties.
         """
-        import pandas as pd
-
         scored = self._scored
         if every_property:
             names, table = list(scored.reported), scored.measure(list(scored.reported.values()))

@@ -14,6 +14,8 @@ from fuels.sheets.source import Source
 from scenarios.studies.results.models import Predicted, Predictions
 from surrogates.predictor import Predictor
 from surrogates.records.dataset import Dataset, dataset_of, target_name
+lazy from surrogates.records.blend_log import read_burnt
+lazy from surrogates.records.stack import dataset_from_records
 
 LISTED_PROBLEMS = 20
 
@@ -43,9 +45,6 @@ def training_data(target: str, inputs: Sequence[str], records: Records) -> Datas
         raise InputError(Code.INVALID, "A fusion temperature is trained on a table of ash analyses, not raw records.")
     if not 0.1 <= records.shift_hours <= 744:
         raise InputError(Code.INVALID, "--shift-hours must be from 0.1 to 744.")
-    from surrogates.records.blend_log import read_burnt  # pandas is slow to import
-    from surrogates.records.stack import dataset_from_records
-
     stack, assays = read_sheet(records.table), read_sheet(records.assays, named_rows=True)
     burnt = read_burnt(records.blends, assays)
     data = dataset_from_records(stack, burnt, assays, target_name(stack, target), inputs, records.shift_hours)

@@ -69,7 +69,7 @@ class _Cluster:
             count = (
                 len(self.client.nthreads(callback_timeout=CONNECT_SECONDS)) if self.client.status == "running" else None
             )
-        except (OSError, AttributeError):  # the client drops its scheduler from another thread
+        except OSError, AttributeError:  # the client drops its scheduler from another thread
             count = None
         if count is None:
             raise self._error("was lost", "Start it again, and repeat the command.")

@@ -33,7 +33,7 @@ def read_xgboost(text: bytes | bytearray, choice: TreeChoice | None = None) -> B
         return Booster(_ensemble(trees, learner["learner_model_param"]), names, wording)
     except InputError:
         raise
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError):
+    except ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError:
         raise InputError(Code.UNREADABLE, "not an XGBoost model.", "Save it with save_model('name.json').") from None
 
 

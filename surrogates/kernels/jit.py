@@ -9,15 +9,15 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar, cast, get_args
+from typing import Any, NamedTuple, cast, get_args
 
 import numpy as np
 
 from surrogates.kernels.arguments import Kinds, Word, flatten
 from surrogates.kernels.cache import cache_path, read_code, write_code
 from surrogates.kernels.loader import Entry, load_entry
+lazy from surrogates.kernels.compiler import compile_kernel, function_type, intrinsic_type
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any  # one element of a structured array, which Numba passes by reference
 
 plain_int = cast(Callable[[int], int], np.int64)  # or Numba compiles the callee anew for each constant
@@ -34,8 +34,6 @@ class _Deferred:
 
     @cached_property
     def _numba_type_(self) -> Any:
-        from surrogates.kernels.compiler import function_type, intrinsic_type
-
         return intrinsic_type(self.source) if isinstance(self.source, str) else function_type(self.source)
 
 
@@ -77,19 +75,17 @@ class Kernel:
         if code is None:
             while _before_compiling:
                 _before_compiling.pop()()
-            from surrogates.kernels.compiler import compile_kernel
-
             code = compile_kernel(self.function, kinds)
             write_code(path, code)
         return code
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """An entry point, which releases the GIL and is cached on disk."""
     return cast(Function, Kernel(function))
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """A function that only kernels call."""
     return cast(Function, _Deferred(function))
 

@@ -44,7 +44,7 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.measured)
 
-    def __getitem__(self, rows: np.ndarray) -> "Dataset":
+    def __getitem__(self, rows: np.ndarray) -> Dataset:
         return replace(
             self,
             values={name: column[rows] for name, column in self.values.items()},
@@ -57,7 +57,7 @@ class Dataset:
     @property
     def is_relative(self) -> bool:
         """Whether errors are taken to grow with the value, as they do for a gas."""
-        return self.target not in FUSION_TEMPERATURES and self.unit != "degC" and self.measured.min() > 0
+        return self.target not in FUSION_TEMPERATURES and self.unit != "degC" and float(self.measured.min()) > 0
 
     @property
     def table(self) -> Floats:

@@ -26,7 +26,7 @@ class StandIns:
     part: Floats
 
     @classmethod
-    def among(cls, data: Dataset) -> "StandIns":
+    def among(cls, data: Dataset) -> StandIns:
         assert data.groups is not None
         oxides = 100 * data.table / data.table.sum(axis=1, keepdims=True)
         found = []
@@ -47,7 +47,7 @@ class StandIns:
     def count(self) -> int:
         return len(np.unique(self.blend))
 
-    def by_mass(self, first_ash: Floats, second_ash: Floats) -> "StandIns":
+    def by_mass(self, first_ash: Floats, second_ash: Floats) -> StandIns:
         """With the parts that coals of these ash contents would have by mass."""
         first, second = (1 - self.part) / first_ash, self.part / second_ash
         return replace(self, part=second / (first + second))

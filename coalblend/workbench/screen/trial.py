@@ -22,7 +22,7 @@ FINEST_STEP = 0.1  # of a slider, where shares are continuous
 
 
 class _Row:
-    def __init__(self, panel: "TrialPanel", coal: str, colour: str) -> None:
+    def __init__(self, panel: TrialPanel, coal: str, colour: str) -> None:
         ui.label(coal)
         self.slider = ui.slider(min=0, max=100, step=panel.step).style(f"--q-primary: {colour}")
         self.slider.props["aria-label"] = f"Slide {coal}"

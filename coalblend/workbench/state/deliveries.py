@@ -27,7 +27,7 @@ class Deliveries:
     encoding: str = "utf_8"
 
     @classmethod
-    def of(cls, plant: Plant, settings: dict) -> "Deliveries":
+    def of(cls, plant: Plant, settings: dict) -> Deliveries:
         name = value_at(settings, KEY)
         if name is None:
             return cls([list(NEW_HEADERS)])

@@ -68,7 +68,7 @@ class Group:
 
     key: Key
     title: str
-    members: "list[Field | Group]"
+    members: list[Field | Group]
     hint: str = ""
     names: Options | None = None
     grows: bool = False

@@ -59,7 +59,7 @@ class Inputs:
     def path(self) -> Path:
         return self.plant.folder / self.scenario
 
-    def in_case(self, case: str | None) -> "Inputs":
+    def in_case(self, case: str | None) -> Inputs:
         return replace(self, case=case)
 
     def editor(self) -> Editor:

@@ -36,7 +36,7 @@ class Workspace:
         self.memory.read()
 
     @classmethod
-    def at(cls, start: Path | None) -> "Workspace":
+    def at(cls, start: Path | None) -> Workspace:
         """A folder opens where work in it left off. A bare yard gets a scenario of its own name."""
         path = (start or Path.cwd()).resolve()
         if path.is_dir():

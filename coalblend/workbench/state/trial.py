@@ -31,7 +31,7 @@ class Trial(BaseModel, frozen=True):
     moving: str = ""
     before: dict[str, float] = {}
 
-    def moved(self, coal: str, share: float, step: float | None) -> "Trial":
+    def moved(self, coal: str, share: float, step: float | None) -> Trial:
         before = self.before if coal == self.moving else self.shares
         free = {name: before[name] for name in self.shares if name != coal and name not in self.locked}
         room = max(100 - sum(self.shares[name] for name in self.locked if name != coal), 0)
@@ -39,7 +39,7 @@ class Trial(BaseModel, frozen=True):
         shares = self.shares | {coal: share} | _spread(room - share, free, step)
         return Trial(shares=shares, locked=self.locked, moving=coal, before=before)
 
-    def typed(self, coal: str, text: str, step: float | None) -> "Trial":
+    def typed(self, coal: str, text: str, step: float | None) -> Trial:
         """A typed share is locked, so that typing the next does not undo it."""
         try:
             share = percent(text.replace(",", "."))
@@ -50,14 +50,14 @@ class Trial(BaseModel, frozen=True):
         moved = self.moved(coal, share, step)
         return Trial(shares=moved.shares | {coal: share}, locked=self.locked).with_lock(coal, True)
 
-    def with_lock(self, coal: str, is_locked: bool) -> "Trial":
+    def with_lock(self, coal: str, is_locked: bool) -> Trial:
         others = [name for name in self.locked if name != coal]
         return Trial(shares=self.shares, locked=[*others, coal] if is_locked else others)
 
-    def with_coal(self, coal: str) -> "Trial":
+    def with_coal(self, coal: str) -> Trial:
         share = self.shares.get(coal, max(round(100 - sum(self.shares.values()), 10), 0))
         return Trial(shares=self.shares | {coal: share}, locked=self.locked)
 
-    def without(self, coal: str, step: float | None) -> "Trial":
+    def without(self, coal: str, step: float | None) -> Trial:
         rest = self.with_lock(coal, False).moved(coal, 0, step)
         return Trial(shares={name: own for name, own in rest.shares.items() if name != coal}, locked=rest.locked)

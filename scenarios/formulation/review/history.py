@@ -27,7 +27,7 @@ class Order:
     mwh: float | None
     cost: float
 
-    def __add__(self, other: "Order") -> "Order":
+    def __add__(self, other: Order) -> Order:
         tonnes = Counter(self.tonnes)
         tonnes.update(other.tonnes)
         mwh = self.mwh and other.mwh and self.mwh + other.mwh

@@ -233,7 +233,7 @@ def review_of(site: Site, burns: Source, history: History) -> ReviewSetup:
     sheet = read_burn_sheet(burns, yard, site.forecasters)
     sites, heats = _sites(site, yard, sheet, history)
     dates: list[dt.date] = sheet.dates.tolist()
-    plans = list(map(history.planned, dates, _planned_shifts(sheet, spec), sheet.boilers))
+    plans = list(map(history.planned, dates, _planned_shifts(sheet, spec), sheet.boilers, strict=True))
     shares, planned = np.zeros((2, len(sheet), len(yard)))
     shares[:, [yard.index(coal) for coal in sheet.coals]] = sheet.shares
     for period, plan in enumerate(plans):

@@ -30,13 +30,13 @@ class Calendar:
     days_ahead: int = 0
 
     @classmethod
-    def of(cls, spec: ScheduleSpec) -> "Calendar":
+    def of(cls, spec: ScheduleSpec) -> Calendar:
         start = day_of(spec.start)
         if (dt.date.max - start).days < spec.days:
             raise InputError(Code.IMPOSSIBLE, f"a schedule from {start} runs past the last date.", "Correct the year.")
         return cls(start, spec.days, spec.shifts, tuple(spec.boilers) or ("",))
 
-    def reaching(self, ordinals: Iterable[int], most: int) -> "Calendar":
+    def reaching(self, ordinals: Iterable[int], most: int) -> Calendar:
         """Up to the eve of the last of these dates that lies at most so many days after the end."""
         end = self.start.toordinal() + self.days
         last = min(end + most, dt.date.max.toordinal())

@@ -59,7 +59,7 @@ class Provenance:
     edits: list[Setting] = field(default_factory=list)
     are_edits_known: bool = True
     adjusted: list[Setting] = field(default_factory=list)
-    parts: "dict[str, Provenance]" = field(default_factory=dict)
+    parts: dict[str, Provenance] = field(default_factory=dict)
     made: str = field(default_factory=lambda: dt.datetime.now().strftime("%Y-%m-%d %H:%M"))
 
     @property

@@ -125,7 +125,7 @@ class Plan(Blend):
     conflict_ids: list[DemandId] | None = optional()
     remedies: list[Remedy] | None = optional()
     why: Why | None = optional()
-    alternatives: "list[Plan] | None" = optional()
+    alternatives: list[Plan] | None = optional()
     unfinished: list[Unfinished] | None = optional()
 
     @property

@@ -30,7 +30,7 @@ class Variance:
     quality: float = 0.0
     mix: float = 0.0
 
-    def __add__(self, other: "Variance") -> "Variance":
+    def __add__(self, other: Variance) -> Variance:
         return Variance(self.price + other.price, self.quality + other.quality, self.mix + other.mix)
 
     @property
