@@ -123,6 +123,15 @@ def test_users_text_stays_text_in_every_output(tmp_path, cli, command):
         assert not any(cell.startswith("=") for row in csv.reader(file) for cell in row)
 
 
-def test_a_check_loads_no_solver():
-    script = "import sys, coalblend; coalblend.check(); print(*{'pyomo', 'optuna', 'highspy'} & set(sys.modules))"
+@pytest.mark.parametrize(
+    ("call", "unneeded"),
+    [
+        ("import coalblend.cli", {"numpy", "pydantic"}),
+        ("coalblend.check()", {"pyomo", "optuna", "highspy"}),
+        ("coalblend.plan()", {"numba", "torch", "xgboost", "sklearn", "pandas", "scipy", "optuna", "pint", "plotly"}),
+    ],
+)
+def test_slow_libraries_load_only_when_they_are_needed(call, unneeded):
+    coalblend.plan()  # fills the cache of kernels
+    script = f"import sys, coalblend; {call}; print(*{unneeded} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"

@@ -1,7 +1,5 @@
 """Ties, black boxes and continuous shares."""
 
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -109,17 +107,6 @@ def test_margins_have_a_price_that_grows_with_confidence():
     assert usual.margin_cost == pytest.approx(usual.cost_per_gj - nominal.cost_per_gj)
     assert all(check.chance <= 0.1 for check in usual.limits)
     assert max(check.chance for check in nominal.limits) > 0.4
-
-
-def test_a_later_plan_imports_no_compiler_and_no_training_library():
-    coalblend.plan()
-    script = (
-        "import sys, coalblend; coalblend.plan(); print({'numba', 'torch', 'xgboost', 'sklearn'} & set(sys.modules))"
-    )
-    assert (
-        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.strip()
-        == "set()"
-    )
 
 
 @pytest.mark.parametrize("step", [1, "continuous"])
