@@ -1,6 +1,5 @@
 """Ties, black boxes and continuous shares."""
 
-
 import numpy as np
 import pandas as pd
 import pytest
