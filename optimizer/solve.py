@@ -21,7 +21,7 @@ from optimizer.problem import Problem
 from optimizer.stages.bounds import integer_bound, linear_bound, vertex
 from optimizer.stages.climbing import RANDOM_TRIALS, Budget, Climber
 from optimizer.stages.proof import Proof, can_prove, can_prove_to_a_gap, prove
-from optimizer.stages.regions import MANY_COALS, suits_regions
+from optimizer.stages.regions import MANY_COALS, regions_lead, suits_regions
 from optimizer.stages.slabs import FEWEST_SETS, has_priced_gas, prove_in_slabs, prove_priced_gas, suits_slabs
 from optimizer.startup import load_kernels
 lazy from optimizer.stages.frugal import FrugalSearch
@@ -241,7 +241,7 @@ class _Run:
 
     @property
     def _gains_from_a_start(self) -> bool:
-        """Whether a long search pays before the proof. Regions gain most."""
+        """Whether a long search pays before the proof."""
         has_many_coals = self.rules.slots >= MANY_COALS and suits_regions(self.problem)
         return self.will_prove and self.is_single and (self.sets > 10 * QUICK_SETS or has_many_coals)
 
@@ -263,9 +263,15 @@ class _Run:
             return self.options.part(0.25), Budget(trials, patience=50, batch=768, stalls=5)
         return self.options, Budget(trials=0, patience=0, batch=128, stalls=2, scans=min(5 + self.sets // 1000, 200))
 
+    @property
+    def _is_proof_brief(self) -> bool:
+        """Whether it soon makes way for a long search. Given any blend, regions find a ratio's best as fast."""
+        needs_no_search = len(self.archive) and self.problem.objectives[0].ratio and regions_lead(self.problem)
+        return self.is_first_try and not (self.closed or needs_no_search)
+
     def proof(self) -> Proof:
         options = self.options.within(TIE_BREAK_SECONDS) if self.closed else self.options
-        if self.is_first_try and not self.closed:
+        if self._is_proof_brief:
             options = options.within(FIRST_TRY_SECONDS)
         if not self.rules.steps:  # cells along a step of the trees may never close, and the search then gets the rest
             options = options.part(0.8)
@@ -289,7 +295,7 @@ class _Run:
         if self.needs_search:
             self.run_stage(self.search)
         if self.needs_proof:
-            was_brief = self.is_first_try and not self.closed
+            was_brief = self._is_proof_brief
             self.run_stage(self.proof)
             if was_brief and not (self.exhausted or self.options.expired):
                 self.is_first_try = False

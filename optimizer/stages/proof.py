@@ -27,9 +27,9 @@ CHUNK_SECONDS = 0.005  # between looks at the clock and the archive
 BLEND_SECONDS = 5e-6  # longer for each blend of a front, which every look sorts again
 FIRST_BUDGET = 400
 MOST_TIME, SOME_TIME = 0.9, 0.1  # the regions' part of the time where they lead, and else, when they only give a bound
-HALF_TIME = 0.5  # their part once the walk is not expected to end, when the bound is all that a proof can give
+HALF_TIME = 0.5  # their part in the head start where they lead, and else once the walk is not expected to end
 HOPELESS = 0.5  # of the rest of the walk: the most that its pace so far would get through in the time left
-HEAD_START, HEAD_PART = 3.0, 0.25  # seconds, and part of the time, to walk sets before sparing any for that bound
+HEAD_START, HEAD_PART = 3.0, 0.25  # seconds, and part of the time, in which the walk gets more
 
 
 @dataclass(frozen=True)
@@ -166,9 +166,10 @@ class _Prover:
         """The regions, if they are behind with their part of a thread's time."""
         if not self.takes_regions:
             return None
-        due = SOME_TIME * (seconds - self.head_start)
-        if self.regions_lead:
-            due = MOST_TIME * seconds
+        late = seconds - self.head_start
+        due = SOME_TIME * late
+        if self.regions_lead:  # on some yards the walk still ends first, and then it ends soon
+            due = HALF_TIME * seconds + (MOST_TIME - HALF_TIME) * max(late, 0.0)
         elif self._is_hopeless(walker, seconds):
             due = HALF_TIME * seconds
         if of_regions >= due:
