@@ -23,7 +23,7 @@ from surrogates.simulation.records import random_shares
 
 BENCH = DATA.with_name("bench")
 LIMIT, RELEASE_LIMIT, PEER_LIMIT = 60.0, 20.0, 3.0
-FRESH_SEED = 30  # lower seeds were used while tuning
+FRESH_SEED = 50  # lower seeds were used while tuning
 FRESH_LIMIT, FRESH_RELEASE_LIMIT, FRESH_PEER_LIMIT = 20.0, 5.0, 2.0
 SHIPPED = {"ht": "usgs-ht", "sox": "example-sox", "nox": "example-nox"}
 QUANTILES = {"gcv": 0.4, "ash": 0.85, "moisture": 0.7, "ht": 0.67, "sox": 0.5, "nox": 0.5}
