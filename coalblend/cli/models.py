@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Context, Option
 
 import coalblend
-from coalblend.cli.shared import Json, app, run
+from coalblend.cli.shared import DEFAULT_SCENARIO, Json, app, chosen_scenario, run
 from coalblend.cli.tables import (
     Columns,
     Dates,
@@ -91,10 +91,11 @@ def predict(
 def explain(
     model: Model,
     blend: Annotated[str | None, Option(metavar="A=40,B=60", help="Also explain this blend's prediction.")] = None,
-    scenario: Annotated[Path | None, Option(help="Where the blend's coals are. Default: the example.")] = None,
+    scenario: Annotated[Path | None, Option(help=f"Where the blend's coals are. {DEFAULT_SCENARIO}")] = None,
     out: Annotated[Path | None, Option(metavar="FILE|DIR", help="Default: MODEL-explained.html.")] = None,
     as_json: Json = False,
 ) -> None:
     """Show what a model has learnt, and how far to trust it."""
     page = out or Path(f"{Path(model).resolve().name}-explained.html")
+    scenario = chosen_scenario(scenario) if blend else scenario
     run(lambda _: coalblend.explain(model, scenario=scenario, blend=blend, out=page), as_json)

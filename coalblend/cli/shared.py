@@ -13,7 +13,7 @@ from optimizer.options import Listener
 from optimizer.options import Method as MethodName
 lazy from coalblend.render.terminal import complain, progress, show
 lazy from coalblend.views.provenance import report_of
-lazy from scenarios.files.document import parse_setting
+lazy from scenarios.files.document import SCENARIO_FILE, parse_setting
 
 DONE, BAD_INPUT, NO_BLEND, NONE_FOUND, INTERRUPTED = 0, 2, 3, 4, 130
 
@@ -26,7 +26,22 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Scenario = Annotated[Path | None, typer.Argument(help="A scenario file, a saved run or a yard. Default: the example.")]
+
+def chosen_scenario(named: Path | None) -> Path | None:
+    """A plant's folder starts as a copy of the example, so the example's answer would pass for its own."""
+    if named is not None:
+        return named
+    if Path(SCENARIO_FILE).exists():
+        return Path(SCENARIO_FILE)
+    complain(f"This is the example plant: no scenario was named, and this folder has no {SCENARIO_FILE}.", tone="warn")
+    return None
+
+
+DEFAULT_SCENARIO = "Default: this folder's scenario.yaml, or else the example."
+Scenario = Annotated[
+    Path | None,
+    typer.Argument(help=f"A scenario file, a saved run or a yard. {DEFAULT_SCENARIO}", callback=chosen_scenario),
+]
 Case = Annotated[str | None, typer.Option(metavar="NAME", help="One of the scenario's cases.")]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key, as in limits.sox.max=350.")

@@ -28,6 +28,36 @@ def test_plan_json_has_the_documented_fields(cli):
     assert [note["simulated"] for note in plan["models"].values()] == [False, True, True]
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["check"],
+        ["plan"],
+        ["evaluate", "--blend", "Hunter=100"],
+        ["whatif"],
+        ["pareto", "--objectives", "cost_per_gj,sox"],
+        ["schedule"],
+        ["explain", "usgs-ht", "--blend", "Hunter=100"],
+    ],
+)
+def test_a_command_with_no_scenario_reads_that_of_its_folder(cli, tmp_path, monkeypatch, command):
+    (tmp_path / "scenario.yaml").write_text("coals: our-own.csv\n")
+    monkeypatch.chdir(tmp_path)
+    code, _, errors = cli(*command)
+    assert (code, "our-own.csv" in errors) == (2, True)
+
+
+def test_the_example_is_planned_only_outside_a_plant_and_says_so(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    _, example, errors = cli("plan", "--json")
+    assert "example plant" in errors
+    monkeypatch.chdir(coalblend.init(tmp_path / "plant").parent)
+    yard = tmp_path / "plant" / "yard.csv"
+    yard.write_text(yard.read_text(encoding="utf-8").replace("Kuzbass", "Our pit"), encoding="utf-8")
+    _, own, errors = cli("plan", "--json")
+    assert (json.loads(own)["shares"]["Our pit"], errors) == (json.loads(example)["shares"]["Kuzbass"], "")
+
+
 def test_exit_codes(cli, tmp_path):
     code, out, _ = cli("plan", "--set", "limits.gcv.min=7500")
     assert (code, "GCV min 7,500" in out) == (3, True)
