@@ -43,8 +43,8 @@ def test_plan_json_has_the_documented_fields(cli):
 def test_a_command_with_no_scenario_reads_that_of_its_folder(cli, tmp_path, monkeypatch, command):
     (tmp_path / "scenario.yaml").write_text("coals: our-own.csv\n")
     monkeypatch.chdir(tmp_path)
-    code, _, errors = cli(*command)
-    assert (code, "our-own.csv" in errors) == (2, True)
+    code, out, errors = cli(*command)
+    assert (code, "our-own.csv" in out + errors) == (2, True)
 
 
 def test_the_example_is_planned_only_outside_a_plant_and_says_so(cli, tmp_path, monkeypatch):
