@@ -266,8 +266,9 @@ class _Run:
     @property
     def _is_proof_brief(self) -> bool:
         """Whether it soon makes way for a long search. Given any blend, regions find a ratio's best as fast."""
-        needs_no_search = len(self.archive) and self.problem.objectives[0].ratio and regions_lead(self.problem)
-        return self.is_first_try and not (self.closed or needs_no_search)
+        if not self.is_first_try or self.closed:
+            return False
+        return not (len(self.archive) and self.problem.objectives[0].ratio and regions_lead(self.problem))
 
     def proof(self) -> Proof:
         options = self.options.within(TIE_BREAK_SECONDS) if self.closed else self.options
